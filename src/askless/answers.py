@@ -46,13 +46,22 @@ class Answer(Enum):
 SKIP = Answer.SKIP
 
 
+class Failure(Enum):
+    """Why a call failed. A user may declare that TIMEOUT or CRASH means no; OTHER never does."""
+
+    TIMEOUT = "timeout"
+    CRASH = "crash"  # the oracle raised, exited non-zero or was killed by a signal
+    OTHER = "other"  # it never started, its reply was unreadable, or it was out of reach
+
+
 @dataclass(frozen=True)
 class Outcome:
-    """One paid call. `detail` is the oracle's own error output when it failed."""
+    """One paid call. When it failed, `detail` is the oracle's own error output."""
 
     answer: Answer
     seconds: float = 0.0
     detail: str = ""
+    cause: Failure | None = None  # None unless the answer is FAILED
 
 
 class Answered(NamedTuple):
