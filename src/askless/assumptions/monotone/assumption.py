@@ -1,0 +1,75 @@
+"""The claim as the user states it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+
+from askless.assumptions.monotone.closure import MonotoneClosure
+from askless.assumptions.protocol import Assumption
+from askless.errors import InputError
+from askless.points import Floats
+from askless.space import ByColumn, Space, by_column
+
+
+class Monotone(Assumption):
+    """A point at least as good as a yes in every column is a yes.
+
+    `directions` holds +1 (more never hurts), -1 (more never helps) or 0 (no claim): one for each
+    column, one for all, or by column name, where columns that are not named get 0.
+
+    >>> print(Monotone({"memory": +1, "cores": +1, "load": -1}))
+    monotone(memory up, cores up, load down)
+    """
+
+    name = "monotone"
+
+    def __init__(self, directions: ByColumn) -> None:
+        self.directions: dict[str, int] | list[int] | int
+        given = directions if isinstance(directions, Mapping) else np.asarray(directions, object)
+        if isinstance(given, Mapping):
+            self.directions = {str(k): _direction(v, f" of {k!r}") for k, v in given.items()}
+        elif given.ndim:
+            self.directions = [_direction(v, f" at position {k}") for k, v in enumerate(given)]
+        else:
+            self.directions = _direction(given.item(), "")
+
+    def directions_in(self, space: Space) -> Floats:
+        """One direction for each column of this space."""
+        return by_column(self.directions, space.columns, "Monotone", np.zeros(space.width))
+
+    def closure(self, space: Space) -> MonotoneClosure:
+        return MonotoneClosure(space, self.directions_in(space))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"name": self.name, "directions": self.directions}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        return cls(stored["directions"])
+
+    def __str__(self) -> str:
+        words = {1: "up", -1: "down", 0: "no claim"}
+        if isinstance(self.directions, dict):
+            parts = [f"{name} {words[way]}" for name, way in self.directions.items()]
+        elif len(ways := np.unique(self.directions)) == 1:
+            parts = [f"all {words[ways[0]]}"]
+        else:
+            parts = [words[way] for way in np.ravel(self.directions)]
+        return f"monotone({', '.join(parts)})"
+
+    def __repr__(self) -> str:
+        return f"Monotone({self.directions!r})"
+
+
+def _direction(value: object, where: str) -> int:
+    # False would read as "no claim" where its writer meant "down".
+    if isinstance(value, Real) and not isinstance(value, bool) and value in (1, -1, 0):
+        return int(float(value))
+    raise InputError(
+        f"Monotone's direction{where} is {value!r}: use +1 (more never hurts), "
+        "-1 (more never helps) or 0 (no claim)"
+    )
