@@ -1,0 +1,157 @@
+"""Decide which columns hold numbers, and convert them or name the cell that fails."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import polars as pl
+
+from askless.errors import InputError
+from askless.points import Floats
+from askless.tables import spelling
+from askless.tables.arrays import inexact
+from askless.tables.source import Source
+from askless.tables.spelling import Spelling
+from askless.tables.store import gather
+from askless.tables.table import EXACT_INTEGERS, Table, is_added, pick_columns, require_width
+
+_SAMPLE_CELLS = 50_000  # enough to tell what a column is; every later cell is still checked
+_NAMES_SHOWN = 8
+
+
+def source_table(source: Source, columns: Sequence[str] | None) -> Table:
+    sample = source.sample().head(max(50, _SAMPLE_CELLS // max(1, len(source.names))))
+    inputs = [name for name in source.names if not is_added(name)]
+    if columns is None:
+        used = tuple(name for name in inputs if _holds_numbers(sample[name], source))
+        left_out = [name for name in inputs if name not in used]
+        if left_out and not used:
+            raise InputError(
+                f"{source.what} has no column of numbers, only {_listed(left_out)}. If these are "
+                "numbers, name them with the columns option. " + " ".join(source.notes)
+            )
+    else:
+        used, left_out = pick_columns(columns, source.names), []
+    require_width(len(used), source.what)
+    spellings = _spellings(sample.select(pl.nth(map(source.names.index, used))), source)
+    values = gather(_blocks(source, spellings), len(used))
+    source.require_unchanged()
+    notes = list(source.notes)
+    if any(style.mark == "," for style in spellings.values()):
+        notes.append("Numbers have decimal commas.")
+    if left_out:
+        notes.append(f"Left out as text, and copied to the output: {_listed(left_out)}.")
+    return Table(values, used, named=True, integer=False, source=source, notes=tuple(notes))
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(map(repr, names[:_NAMES_SHOWN])) + (f" and {more} more" if more > 0 else "")
+
+
+def _is_numeric(cells: pl.Series) -> bool:
+    return cells.dtype.is_numeric() or cells.dtype == pl.Boolean
+
+
+def _filled(cells: pl.Series) -> pl.Series:
+    cells = cells.drop_nulls().str.strip_chars()
+    return cells.filter(~cells.str.to_lowercase().is_in(spelling.MISSING_WORDS))
+
+
+def _holds_numbers(cells: pl.Series, source: Source) -> bool:
+    """Errs toward yes: a doubtful column then fails on a named cell, and is not dropped unseen."""
+    if cells.name in source.nameless:
+        return False
+    if cells.dtype != pl.String:
+        return _is_numeric(cells) and not (source.is_file and _inexact(cells, _cast(cells)).any())
+    untyped = cells.name in source.untyped
+    if cells.is_empty():
+        return untyped
+    filled = _filled(cells)
+    if untyped and spelling.are_truths(filled):
+        return True
+    count = filled.str.contains(spelling.NUMBER_LIKE).sum()
+    if not untyped and count == cells.count():
+        return False  # someone chose to store these as text: no stray word made them so
+    return count > 0 and 2 * count >= len(filled) and not _are_codes(filled, source)
+
+
+def _are_codes(cells: pl.Series, source: Source) -> bool:
+    """Whether these are ids: no fractions, and some zero-padded or too long for a float."""
+    if cells.str.contains("[0-9][.,][0-9]").any():
+        return False
+    too_long = source.is_file and _inexact(cells, _cast(cells)).any()
+    return too_long or cells.str.contains("^0[0-9]+$").any()
+
+
+def _cast(cells: pl.Series) -> Floats:
+    return cells.cast(pl.Float64, strict=False).to_numpy()
+
+
+def _inexact(cells: pl.Series, values: Floats) -> np.ndarray:
+    """Which cells are integers that `values` has rounded."""
+    rounded = np.zeros(len(values), dtype=bool)
+    if cells.dtype.is_float():
+        return rounded
+    large = np.flatnonzero(np.isfinite(values) & (np.abs(values) >= EXACT_INTEGERS))
+    for row, cell in zip(large, cells.gather(large).cast(pl.String), strict=True):
+        if re.match(spelling.INTEGER, cell.strip()) and int(cell) != int(values[row]):
+            rounded[row] = True
+            break  # callers need only the first
+    return rounded
+
+
+def _spellings(sample: pl.DataFrame, source: Source) -> dict[str, Spelling]:
+    """One decimal mark holds for the whole table; thousands marks must show in each column."""
+    texts = {cells.name: _filled(cells) for cells in sample if cells.dtype == pl.String}
+    spellings = dict.fromkeys(sample.columns, Spelling())
+    if not texts:
+        return spellings
+    mark = source.decimal or spelling.decimal_mark(pl.concat(texts.values()))
+    if mark is None and not source.dots_may_group:
+        mark = "."
+    for name, cells in texts.items():
+        grouped = mark is not None and bool(source.decimal or spelling.shows_grouping(cells, mark))
+        spellings[name] = Spelling(mark, grouped, spelling.are_truths(cells))
+    return spellings
+
+
+def _blocks(source: Source, spellings: Mapping[str, Spelling]) -> Iterator[Floats]:
+    plain = all(style.mark == "." for style in spellings.values())
+    start = 0
+    for batch in source.batches(list(spellings) if plain else ()):
+        by_column = np.empty((len(spellings), batch.height))
+        for values, (name, style) in zip(by_column, spellings.items(), strict=True):
+            cells = batch[name]
+            if cells.dtype != pl.String and not _is_numeric(cells) and len(cells):
+                raise InputError(
+                    f"{source.what}, column {name!r} holds {cells.dtype} values, not numbers: "
+                    "convert it, or leave it out of the columns option"
+                )
+            values[:] = _cast(style.parse(cells) if cells.dtype == pl.String else cells)
+            for row in np.flatnonzero(~np.isfinite(values) | _inexact(cells, values))[:1]:
+                place = f"{source.what}, {source.place(start + int(row))}, column {name!r}"
+                raise InputError(f"{place}: {_problem(cells[int(row)], values[row], style)}")
+        start += batch.height
+        yield np.ascontiguousarray(by_column.T)
+
+
+def _problem(cell: object, value: float, style: Spelling) -> str:
+    text = "" if cell is None else str(cell).strip()
+    if np.isfinite(value):
+        return inexact(text)
+    if re.match(spelling.AMBIGUOUS, text):
+        whole, fraction = re.split("[.,]", text)
+        return (
+            f"{text!r} could mean {whole}{fraction} or {whole} and {fraction} thousandths. "
+            "Set the decimal option to '.' or ','"
+        )
+    if re.match(spelling.NUMBER, text) and np.isnan(value):
+        return (
+            f"{text!r} does not fit the decimal mark {style.mark or '.'!r}. "
+            "Use one mark throughout, or set the decimal option"
+        )
+    problem = f"{text[:60]!r} is not a finite number" if text else "the value is missing"
+    return f"{problem}. Correct it, drop the row, or choose other columns with the columns option"

@@ -1,0 +1,53 @@
+"""What frames and files have in common: named columns that can be read again in batches."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+import polars as pl
+
+BATCH_CELLS = 1 << 20  # a few copies of a batch stay within tens of megabytes
+
+
+class Source(ABC):
+    what: str  # how errors name the input
+    names: tuple[str, ...]  # distinct, and none is empty
+    notes: tuple[str, ...] = ()
+    untyped: Collection[str] = ()  # columns in which numbers arrive as text
+    nameless: Collection[str] = ()  # columns whose name is made up, such as a saved row index
+    decimal: str | None = None  # the user's word on the decimal mark
+    dots_may_group = False  # whether 1.234 is as likely to mean 1234
+    is_file = True
+
+    @abstractmethod
+    def batches(self, floats: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
+        """All rows in order, in at least one batch.
+
+        A caller that names `floats` needs no other column, and lets a source parse those itself.
+        """
+
+    def sample(self) -> pl.DataFrame:
+        """The first rows, which decide what each column is."""
+        return next(self.batches())
+
+    def rows(self) -> Iterator[Sequence[Any]]:
+        """Each row's cells, with the types that they have in the input."""
+        for batch in self.batches():
+            yield from batch.iter_rows()
+
+    def place(self, row: int) -> str:
+        """How a person finds this row."""
+        return f"row {row} (counting from 0)"
+
+    def header(self) -> Sequence[str]:
+        """The names as they were typed."""
+        return self.names
+
+    def require_unchanged(self) -> None:  # noqa: B027 (only files can change)
+        """Refuse if `batches` would no longer give the rows that were read."""
+
+    @property
+    def batch_rows(self) -> int:
+        return max(1, BATCH_CELLS // max(1, len(self.names)))
