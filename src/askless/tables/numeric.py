@@ -35,7 +35,7 @@ def source_table(source: Source, columns: Sequence[str] | None) -> Table:
     else:
         used, left_out = pick_columns(columns, source.names), []
     require_width(len(used), source.what)
-    spellings = _spellings(sample.select(pl.nth(map(source.names.index, used))), source)
+    spellings = _spellings([sample[name] for name in used], source)
     values = gather(_blocks(source, spellings), len(used))
     source.require_unchanged()
     notes = list(source.notes)
@@ -103,10 +103,10 @@ def _inexact(cells: pl.Series, values: Floats) -> np.ndarray:
     return rounded
 
 
-def _spellings(sample: pl.DataFrame, source: Source) -> dict[str, Spelling]:
+def _spellings(sample: Sequence[pl.Series], source: Source) -> dict[str, Spelling]:
     """One decimal mark holds for the whole table; thousands marks must show in each column."""
     texts = {cells.name: _filled(cells) for cells in sample if cells.dtype == pl.String}
-    spellings = dict.fromkeys(sample.columns, Spelling())
+    spellings = {cells.name: Spelling() for cells in sample}
     if not texts:
         return spellings
     mark = source.decimal or spelling.decimal_mark(pl.concat(texts.values()))
