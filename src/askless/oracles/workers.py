@@ -2,21 +2,32 @@
 
 from __future__ import annotations
 
+import itertools
+import math
+import numbers
 import queue
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from concurrent.futures import Executor, Future
-from contextlib import contextmanager
+from concurrent.futures import Executor, Future, InvalidStateError
+from contextlib import contextmanager, suppress
+from functools import partial
 
 import numpy as np
 
-from askless.answers import Outcome
+from askless.answers import Failure, Outcome
+from askless.errors import InputError
+from askless.oracles import remote
 from askless.oracles.arguments import Arguments
-from askless.oracles.protocol import Caller, Oracle
+from askless.oracles.child import require_posix
+from askless.oracles.cluster import DaskExecutor
+from askless.oracles.isolation import ProcessCaller, Recipe
+from askless.oracles.protocol import Caller, Oracle, failed, trace
 from askless.points import Floats
 
 Outcomes = Future[list[Outcome]]
+
+_MOST_THREADS = 4096
 
 
 class Workers(ABC):
@@ -44,19 +55,56 @@ def open_workers(
     executor: Executor | None = None,
     timeout: float | None = None,
 ) -> Iterator[Workers]:
-    """Check what can be checked without a call, and give the workers that make the calls."""
+    """Check all that can be checked without a call, and give the workers that make the calls."""
+    _check_options(workers, executor, timeout)
+    timeout = None if timeout in (None, math.inf) else float(timeout)
+    if not oracle.automatic and (workers > 1 or processes or executor is not None or timeout):
+        raise InputError(
+            "a person answers one question at a time, at their own pace: leave out workers, "
+            "processes, executor and timeout"
+        )
     oracle.check(arguments)
-    capacity, batch = (1, workers) if oracle.vectorized else (workers, 1)
+    isolated = oracle.runs_python and (processes or timeout is not None)
+    if isolated:
+        require_posix("a time-out or worker processes for a Python oracle")
+    recipe = Recipe(oracle, arguments, timeout, isolated)
+    capacity, batch = (1, int(workers)) if oracle.vectorized else (int(workers), 1)
     pool: Workers
-    if workers == 1:
-        pool = _Inline(oracle.caller(arguments, timeout))
+    if executor is not None:
+        pool = _OnExecutor(recipe, executor)
     else:
-        pool = _Threads([oracle.caller(arguments, timeout) for _ in range(capacity)])
+        callers = _callers(recipe, capacity)
+        pool = _Inline(callers[0]) if capacity == 1 else _Threads(callers)
     pool.capacity, pool.batch = capacity, batch
     try:
         yield pool
     finally:
         pool.close()
+
+
+def _check_options(workers: object, executor: object, timeout: object) -> None:
+    if isinstance(workers, bool) or not isinstance(workers, numbers.Integral) or int(workers) < 1:
+        raise InputError(f"workers={workers!r} must be a whole number, 1 or more")
+    if executor is not None and not isinstance(executor, Executor):
+        raise InputError(
+            f"executor is of type {type(executor).__name__}: give a concurrent.futures.Executor "
+            "(for a Dask client, client.get_executor())"
+        )
+    if timeout is not None and (
+        isinstance(timeout, bool) or not isinstance(timeout, numbers.Real) or not float(timeout) > 0
+    ):
+        raise InputError(f"timeout={timeout!r} must be a number of seconds above 0")
+
+
+def _callers(recipe: Recipe, count: int) -> list[Caller]:
+    if count > _MOST_THREADS:
+        raise InputError(f"workers={count} is above {_MOST_THREADS}: use an executor for more")
+    if not recipe.isolated:
+        return [recipe.caller() for _ in range(count)]
+    pickled = recipe.pickled()
+    callers = [ProcessCaller(pickled, recipe.timeout) for _ in range(count)]
+    callers[0].check()
+    return list(callers)
 
 
 class _Inline(Workers):
@@ -72,26 +120,105 @@ class _Inline(Workers):
         self._caller.close()
 
 
-class _Threads(Workers):
-    def __init__(self, callers: list[Caller]) -> None:
-        self._callers = callers
-        self._queue = queue.SimpleQueue()
-        for caller in callers:
-            threading.Thread(target=self._work, args=(caller,), daemon=True).start()
+class _Background(Workers):
+    """Every future is resolved by the time it closes, and never by an ordinary exception."""
+
+    def __init__(self) -> None:
+        self._pending: dict[Outcomes, int] = {}  # the number of points of each
 
     def submit(self, points: Floats) -> Outcomes:
         future: Outcomes = Future()
-        self._queue.put((future, np.array(points, dtype=float)))
+        future.set_running_or_notify_cancel()
+        self._pending[future] = len(points)
+        self._start(future, np.array(points, dtype=float))
         return future
 
-    def _work(self, caller):
-        while (item := self._queue.get()) is not None:
+    @abstractmethod
+    def _start(self, future: Outcomes, points: Floats) -> None: ...
+
+    def _resolve(self, future: Outcomes, result: list[Outcome] | BaseException) -> None:
+        count = self._pending.get(future, 0)
+        with suppress(InvalidStateError):  # the first result stands
+            if isinstance(result, KeyboardInterrupt):
+                future.set_exception(result)
+            elif isinstance(result, BaseException):
+                detail = f"the worker was lost, or could not run the call\n{trace(result)}"
+                future.set_result([failed(Failure.OTHER, detail)] * count)
+            else:
+                future.set_result(result)
+        self._pending.pop(future, None)
+
+    def _abandon(self) -> None:
+        """Done before anything is ended, so that no effect of the ending passes for an answer."""
+        stopped = failed(Failure.OTHER, "the run stopped during this call")
+        for future, count in self._pending.copy().items():
+            self._resolve(future, [stopped] * count)
+
+
+class _Threads(_Background):
+    """One thread for each caller.
+
+    They are daemons, unlike ThreadPoolExecutor's: a Python function cannot be interrupted, and
+    one that hangs must not keep the program from exiting.
+    """
+
+    def __init__(self, callers: list[Caller]) -> None:
+        super().__init__()
+        self._callers = callers
+        self._tasks: queue.SimpleQueue[tuple[Outcomes, Floats] | None] = queue.SimpleQueue()
+        for caller in callers:
+            threading.Thread(target=self._work, args=(caller,), name="askless", daemon=True).start()
+
+    def _start(self, future: Outcomes, points: Floats) -> None:
+        self._tasks.put((future, points))
+
+    def _work(self, caller: Caller) -> None:
+        for future, points in iter(self._tasks.get, None):
             try:
-                item[0].set_result(caller.call(item[1]))
+                if not future.done():
+                    self._resolve(future, caller.call(points))
             except BaseException as error:
-                item[0].set_exception(error)
+                self._resolve(future, error)
 
     def close(self) -> None:
-        for caller in self._callers:
-            self._queue.put(None)
-            caller.close()
+        self._abandon()
+        for _ in self._callers:
+            self._tasks.put(None)
+        remote.close_all(self._callers)
+
+
+class _OnExecutor(_Background):
+    def __init__(self, recipe: Recipe, executor: Executor) -> None:
+        from concurrent.futures import ProcessPoolExecutor
+
+        super().__init__()
+        if recipe.isolated or isinstance(executor, ProcessPoolExecutor | DaskExecutor):
+            recipe.pickled()
+        self._executor = executor
+        self._job = remote.Job(recipe)
+        self._serials = itertools.count()
+        self._tasks: set[Outcomes] = set()
+
+    def _start(self, future: Outcomes, points: Floats) -> None:
+        try:
+            task = self._executor.submit(remote.run, self._job, points, next(self._serials))
+        except Exception as error:
+            self._resolve(future, error)
+        else:
+            self._tasks.add(task)
+            task.add_done_callback(partial(self._finish, future))
+
+    def _finish(self, future: Outcomes, task: Outcomes) -> None:
+        self._tasks.discard(task)
+        try:
+            self._resolve(future, task.result())
+        except BaseException as error:
+            self._resolve(future, error)
+
+    def close(self) -> None:
+        self._abandon()
+        for task in self._tasks.copy():
+            task.cancel()
+        self._job.close()
+        if isinstance(self._executor, DaskExecutor):
+            self._executor.release(self._job.token)

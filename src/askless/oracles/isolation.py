@@ -1,0 +1,162 @@
+"""Running a Python oracle in a worker process, which a time-out can end.
+
+The worker is a fresh interpreter that never imports the user's main script, so that script needs
+no guard. Each message, in either direction, is one line: a pickle in base 64.
+"""
+
+from __future__ import annotations
+
+import base64
+import json
+import pickle
+import sys
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from askless.answers import Failure, Outcome
+from askless.errors import InputError
+from askless.oracles.arguments import Arguments
+from askless.oracles.child import Child, Slot
+from askless.oracles.protocol import Caller, CallFailed, Oracle, failed, trace
+from askless.points import Floats
+
+# The pipes move aside before any import, so that nothing the oracle prints or reads meets them.
+_BOOT = """\
+import os, sys
+pipes = os.dup(0), os.dup(1)
+os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+os.dup2(2, 1)
+import json
+sys.path[:], sys.argv[:] = json.loads(sys.argv[1])
+from askless.oracles.isolation import serve
+serve(*pipes)
+"""
+_BUILD = "build"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that a worker needs to make its caller. `isolated` asks for a worker process."""
+
+    oracle: Oracle
+    arguments: Arguments
+    timeout: float | None
+    isolated: bool
+
+    def caller(self) -> Caller:
+        if self.isolated:
+            return ProcessCaller(self.pickled(), self.timeout)
+        return self.oracle.caller(self.arguments, self.timeout)
+
+    def pickled(self) -> bytes:
+        import cloudpickle
+
+        try:
+            return cloudpickle.dumps(self)
+        except Exception as error:
+            raise unsendable(f"{type(error).__name__}: {error}") from error
+
+
+def unsendable(cause: str) -> InputError:
+    return InputError(
+        "the oracle cannot be sent to another process, as a time-out, worker processes and process "
+        f"pools require. Build what it holds inside askless.PerWorker(build). The cause: {cause}"
+    )
+
+
+class ProcessCaller(Caller):
+    """Calls in a process of its own, which is started again after a crash or a time-out."""
+
+    def __init__(self, recipe: bytes, timeout: float | None) -> None:
+        self._recipe = recipe
+        self._timeout = timeout
+        self._slot = Slot(keep=sys.maxsize)
+        self._built = False
+
+    def check(self) -> None:
+        """Start the process and load the oracle there, or raise InputError."""
+        try:
+            with self._slot.use():
+                self._started_child()
+        except CallFailed as error:
+            raise unsendable(error.detail) from None
+
+    def call(self, points: Floats) -> list[Outcome]:
+        start = time.perf_counter()
+        try:
+            with self._slot.use():
+                child = self._started_child()
+                if not self._built:
+                    self._set_up(child, _BUILD)
+                    self._built = True
+                if len(points) > 1:
+                    return self._exchange_batch(child, points)
+                return self._exchange(child, points)
+        except CallFailed as error:
+            seconds = (time.perf_counter() - start) / len(points)
+            return [failed(error.cause, error.detail, seconds)] * len(points)
+
+    def _exchange(self, child: Child, points: Floats) -> list[Outcome]:
+        child.err.clear()
+        child.send(_encode(points))
+        if not child.wait(lambda: child.out.endswith(b"\n"), self._timeout):
+            child.out.clear()
+            raise child.exit_failure(Failure.CRASH)
+        return _take(child)
+
+    def _exchange_batch(self, child: Child, points: Floats) -> list[Outcome]:
+        try:
+            return self._exchange(child, points)
+        except CallFailed as error:
+            # Any of the points may be the cause, so none of them may be declared a no.
+            raise CallFailed(Failure.OTHER, error.detail) from None
+
+    def _started_child(self) -> Child:
+        child = self._slot.child
+        if child is None or child.code is not None:
+            paths = [entry for entry in sys.path if isinstance(entry, str)]
+            context = json.dumps([paths, sys.argv])
+            argv = [sys.executable, "-P", "-u", "-X", "faulthandler", "-c", _BOOT, context]
+            child, self._built = self._slot.start(argv), False
+            self._set_up(child, self._recipe)
+        return child
+
+    def _set_up(self, child: Child, message: object) -> None:
+        child.send(_encode(message))
+        child.wait_to_start(lambda: child.out.endswith(b"\n"), self._timeout)
+        if problem := _take(child):
+            raise CallFailed(Failure.OTHER, problem)
+
+    def close(self) -> None:
+        self._slot.close(gently=True)
+
+
+def serve(reading: int, writing: int) -> None:
+    """The worker process: a recipe, the order to build, then points until the input ends."""
+    with open(reading, "rb") as requests, open(writing, "wb") as replies:
+        for line in requests:
+            message = pickle.loads(base64.b64decode(line))
+            reply: object = None
+            try:
+                if isinstance(message, bytes):
+                    recipe: Recipe = pickle.loads(message)
+                    caller = recipe.oracle.caller(recipe.arguments, None)
+                elif isinstance(message, str):
+                    caller.prepare()
+            except Exception as error:
+                reply = error.detail if isinstance(error, CallFailed) else trace(error)
+            if not isinstance(message, bytes | str):
+                reply = caller.call(message)
+            replies.write(_encode(reply))
+            replies.flush()
+
+
+def _encode(message: object) -> bytes:
+    return base64.b64encode(pickle.dumps(message)) + b"\n"
+
+
+def _take(child: Child) -> Any:
+    message = pickle.loads(base64.b64decode(child.out))
+    child.out.clear()
+    return message

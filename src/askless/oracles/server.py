@@ -1,0 +1,101 @@
+"""An oracle that is a long-lived program, with one line in and one line out for each point."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+
+from askless.answers import Answer, Failure
+from askless.oracles.arguments import Arguments
+from askless.oracles.child import Child, Slot, require_posix
+from askless.oracles.command import never_started
+from askless.oracles.credentials import Secrets, masked
+from askless.oracles.protocol import REPLY_LIMIT, Caller, CallFailed, Oracle, PointCaller
+from askless.oracles.replies import read_reply
+from askless.oracles.template import Template, as_text, split
+from askless.points import Floats
+
+
+class Server(Oracle):
+    """A program that reads a line of JSON, prints one line with the answer, and reads again."""
+
+    def __init__(self, command: Template) -> None:
+        self._text = as_text(command)
+        self.oracle_id = masked(self._text)
+
+    def check(self, arguments: Arguments) -> None:
+        require_posix("a server")
+        split(self._text)
+
+    def caller(self, arguments: Arguments, timeout: float | None) -> Caller:
+        return _ServerCaller(self._text, arguments, timeout)
+
+
+class _ServerCaller(PointCaller):
+    """Pairs lines with questions by sending each question's first byte, a space, on its own.
+
+    A server that has read the space has printed all it had to say before. So a banner is told from
+    the first answer, and an answer counts only if it is the sole line between two such moments.
+    """
+
+    def __init__(self, text: str, arguments: Arguments, timeout: float | None) -> None:
+        self._argv = split(text)
+        self._secrets = Secrets(text)
+        self._arguments = arguments
+        self._timeout = timeout
+        self._slot = Slot()
+
+    def ask(self, point: Floats) -> Answer:
+        with self._slot.use():
+            child = self._listening_child()
+            child.send(self._arguments.json_line(point))
+            if not child.wait(lambda: _has_line(child.out), self._timeout):
+                crashed = child.code and not never_started(child)
+                raise child.exit_failure(Failure.CRASH if crashed else Failure.OTHER)
+            try:
+                read_reply(child.out.lstrip().partition(b"\n")[0], self._arguments.values(point))
+                child.send(b" ")
+                child.wait(child.has_read_all, self._timeout)
+                answer = read_reply(_sole_line(child.out), self._arguments.values(point))
+            except CallFailed as error:
+                # It did reply, so this is neither a time-out nor a crash that could mean no.
+                raise child.failure(Failure.OTHER, error.detail) from None
+            child.out.clear()
+            return answer
+
+    def _listening_child(self) -> Child:
+        if child := self._slot.child:
+            with suppress(CallFailed):
+                child.wait(lambda: True, self._timeout)
+            if child.out.strip():
+                raise child.failure(
+                    Failure.OTHER, "the server printed a line that nobody asked for"
+                )
+        if child is None or child.code is not None:
+            # Python holds back what it prints to a pipe, and the answer would never come.
+            child = self._slot.start(self._argv, {**os.environ, "PYTHONUNBUFFERED": "1"})
+            child.send(b" ")
+            child.wait_to_start(child.has_read_all, self._timeout)
+        child.out.clear()
+        child.err.clear()
+        return child
+
+    def scrub(self, detail: str) -> str:
+        return self._secrets.scrub(detail)
+
+    def close(self) -> None:
+        self._slot.close()
+
+
+def _has_line(output: bytearray) -> bool:
+    return b"\n" in output.lstrip() or len(output) >= REPLY_LIMIT
+
+
+def _sole_line(output: bytearray) -> bytearray:
+    if len(output) < REPLY_LIMIT and b"\n" in output.strip():
+        raise CallFailed(
+            Failure.OTHER,
+            "the server printed more than one line for a question: send logs to standard error\n"
+            + output.decode(errors="replace"),
+        )
+    return output
