@@ -26,6 +26,8 @@ _LINGER_SECONDS = 1.0
 _FIRST_TICK, _LAST_TICK = 0.001, 0.05
 # A call may print 64 MB and 1 MB more for each second: a long log passes, a print loop does not.
 _OUTPUT_LIMIT, _OUTPUT_PER_SECOND = 64 << 20, 1 << 20
+# The tail that is shown starts at a line or word: half a credential could not be masked.
+_TAIL_BYTES = DETAIL_LIMIT * 3 // 4
 # The guard's input closes when this process dies, even by SIGKILL, and it then ends the group.
 _GUARD = ("/bin/sh", "-c", 'read line; kill -s KILL -- "-$0"')
 
@@ -125,13 +127,15 @@ class Child:
 
     def failure(self, cause: Failure, what: str) -> CallFailed:
         """What happened, and the tail of the child's error output, or else of its output."""
-        tail = (self.err.strip() or self.out)[-DETAIL_LIMIT:].decode(errors="replace")
-        return CallFailed(cause, f"{what}\n{tail}")
+        tail = self.err.strip() or self.out
+        if len(tail) > _TAIL_BYTES:
+            tail = tail[-_TAIL_BYTES:].partition(b"\n")[2] or tail[-_TAIL_BYTES:].partition(b" ")[2]
+        return CallFailed(cause, f"{what}\n{tail.decode(errors='replace')}")
 
-    def exit_failure(self, cause: Failure) -> CallFailed:
+    def exit_failure(self, cause: Failure, remark: str = "") -> CallFailed:
         code = self.code or 0
         how = f"killed by signal {-code}" if code < 0 else f"exited with code {code}"
-        return self.failure(cause, how)
+        return self.failure(cause, how + remark)
 
     def end(self) -> None:
         """End the child and its descendants. Any thread may do so, more than once."""

@@ -19,7 +19,9 @@ _NEVER_STARTED = re.compile(
     rb"^(?:ModuleNotFound|Import|Syntax|Indentation|Tab)Error\b|: No module named "
     rb"|: can't open file |^Error: (?:Cannot find module|Could not find or load main class)"
     rb"|^Error: Unable to access jarfile|^Can't locate \S+ in @INC|\(LoadError\)$"
-    rb"|error while loading shared libraries|there is no package called",
+    rb"|error while loading shared libraries|there is no package called"
+    rb"|: command not found$|: \d+: \S+: not found$|: unbound variable$|: \d+: Syntax error: "
+    rb"|: line \d+: (?:syntax error|\S+: No such file or directory$)",
     re.MULTILINE,
 )
 _TRACEBACK = re.compile(
@@ -77,12 +79,13 @@ class _CommandCaller(PointCaller):
 
     def _read_exit(self, child: Child) -> Answer:
         if never_started(child):
-            raise child.exit_failure(Failure.OTHER)
-        if child.code == self._no_code and not _TRACEBACK.search(child.err):
+            raise child.exit_failure(Failure.OTHER, ", and some of its code could not be loaded")
+        if child.code == self._no_code:
+            if _TRACEBACK.search(child.err):
+                raise child.exit_failure(Failure.CRASH, " after a traceback, which is not a no")
             return Answer.NO
-        raise child.exit_failure(
-            Failure.OTHER if child.code in _SHELL_CANNOT_RUN else Failure.CRASH
-        )
+        crashed = child.code not in _SHELL_CANNOT_RUN
+        raise child.exit_failure(Failure.CRASH if crashed else Failure.OTHER)
 
     def scrub(self, detail: str) -> str:
         return self._secrets.scrub(detail)

@@ -11,19 +11,19 @@ MASK = "***"
 # These err toward hiding: the cost is an id that tells two oracles apart a little less well.
 _STEMS = r"token|secret|passw(?:or)?d|passphrase|credentials?|signature|authorization|cookie|key"
 _NAME = rf"(?:[\w.-]*(?:{_STEMS})(?:[_-]?id)?|(?:[\w.-]*[_.-])?(?:auth|sig|pass|pwd|jwt|bearer))"
-_VALUE = r"""(?:"([^"]+)"|'([^']+)'|([^\s'"&]+))"""
+_VALUE = r"""(?:"([^"]+)"|'([^']+)'|([^\s'"]+))"""
 _PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         r"://([^/\s?#]+)@",
         rf"[?&](?:{_NAME}|code|session(?:_?id)?)=([^\s'\"&#]+)",
-        rf"(?<![\w.-]){_NAME}={_VALUE}",
+        rf"(?<![\w.?&-]){_NAME}={_VALUE}",
         rf"(?<![\w.-])--?{_NAME}\s+(?!-){_VALUE}",
         rf"(?<![\w.-]){_NAME}\\?['\"]?:\s*(?:(?:bearer|basic|token)\s+)?{_VALUE}",
         r"(?<![\w.-])(?:-u|--user)[\s=]+['\"]?([^\s'\":]+:[^\s'\"]+)",
     )
 ]
-_PLACEHOLDER = re.compile(r"\{[^{}]*\}?")
+_PLACEHOLDER = re.compile(r"\{[^{}]*[},]*")
 
 
 def _spans(text: str) -> list[tuple[int, int]]:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _ATTEMPTS = 4
 _FIRST_PAUSE = 0.25  # seconds, doubled after each attempt
 _LONGEST_PAUSE = 60.0  # the cap on Retry-After
-_CONNECT_SECONDS = 10.0
+_CONNECT_SECONDS = 9.05  # just past a multiple of the 3 s after which TCP sends again
 _TRANSIENT = (408, 429, 500, 502, 503, 504)
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent")  # any other may hold a credential
 
@@ -135,11 +135,11 @@ class _HttpCaller(PointCaller):
                 preload_content=False,
             )
             reply = self._read(response, deadline)
-        except (urllib3.exceptions.ReadTimeoutError, TimeoutError):
-            # urllib3 reports a stalled TLS handshake in the same way, but then nothing was asked.
-            asked = time.monotonic() >= deadline
-            cause = Failure.TIMEOUT if asked else Failure.OTHER
-            raise CallFailed(cause, "no reply within the time-out") from None
+        except (urllib3.exceptions.ReadTimeoutError, TimeoutError) as error:
+            # A stalled TLS handshake differs only in the limit named, and then nothing was asked.
+            if self._timeout is None or f"timeout={_CONNECT_SECONDS})" in str(error):
+                raise _Transient(f"no connection: {error}") from None
+            raise CallFailed(Failure.TIMEOUT, f"no answer within {self._timeout:g} s") from None
         except urllib3.exceptions.SSLError as error:
             raise CallFailed(Failure.OTHER, str(error)) from None
         except (urllib3.exceptions.HTTPError, OSError) as error:

@@ -90,12 +90,12 @@ class ProcessCaller(Caller):
                 if not self._built:
                     self._set_up(child, _BUILD)
                     self._built = True
-                if len(points) > 1:
-                    return self._exchange_batch(child, points)
                 return self._exchange(child, points)
         except CallFailed as error:
             seconds = (time.perf_counter() - start) / len(points)
-            return [failed(error.cause, error.detail, seconds)] * len(points)
+            # Any point of a batch may be the cause, so none of them may be declared a no.
+            cause = error.cause if len(points) == 1 else Failure.OTHER
+            return [failed(cause, error.detail, seconds)] * len(points)
 
     def _exchange(self, child: Child, points: Floats) -> list[Outcome]:
         child.err.clear()
@@ -104,13 +104,6 @@ class ProcessCaller(Caller):
             child.out.clear()
             raise child.exit_failure(Failure.CRASH)
         return _take(child)
-
-    def _exchange_batch(self, child: Child, points: Floats) -> list[Outcome]:
-        try:
-            return self._exchange(child, points)
-        except CallFailed as error:
-            # Any of the points may be the cause, so none of them may be declared a no.
-            raise CallFailed(Failure.OTHER, error.detail) from None
 
     def _started_child(self) -> Child:
         child = self._slot.child
@@ -135,21 +128,27 @@ class ProcessCaller(Caller):
 def serve(reading: int, writing: int) -> None:
     """The worker process: a recipe, the order to build, then points until the input ends."""
     with open(reading, "rb") as requests, open(writing, "wb") as replies:
-        for line in requests:
-            message = pickle.loads(base64.b64decode(line))
-            reply: object = None
-            try:
-                if isinstance(message, bytes):
-                    recipe: Recipe = pickle.loads(message)
-                    caller = recipe.oracle.caller(recipe.arguments, None)
-                elif isinstance(message, str):
-                    caller.prepare()
-            except Exception as error:
-                reply = error.detail if isinstance(error, CallFailed) else trace(error)
-            if not isinstance(message, bytes | str):
-                reply = caller.call(message)
-            replies.write(_encode(reply))
+
+        def receive() -> Any:
+            line = requests.readline()
+            return pickle.loads(base64.b64decode(line)) if line else None
+
+        def send(message: object) -> None:
+            replies.write(_encode(message))
             replies.flush()
+
+        try:
+            recipe: Recipe = pickle.loads(receive())
+            caller = recipe.oracle.caller(recipe.arguments, None)
+            send(None)
+            if receive() == _BUILD:
+                caller.prepare()
+                send(None)
+        except Exception as error:
+            send(error.detail if isinstance(error, CallFailed) else trace(error))
+            return
+        while (points := receive()) is not None:
+            send(caller.call(points))
 
 
 def _encode(message: object) -> bytes:

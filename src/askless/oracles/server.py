@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 
 from askless.answers import Answer, Failure
-from askless.oracles.arguments import Arguments
+from askless.oracles.arguments import Arguments, Values
 from askless.oracles.child import Child, Slot, require_posix
 from askless.oracles.command import never_started
 from askless.oracles.credentials import Secrets, masked
@@ -49,19 +49,35 @@ class _ServerCaller(PointCaller):
         with self._slot.use():
             child = self._listening_child()
             child.send(self._arguments.json_line(point))
+            self._wait_for_line(child)
+            try:
+                return self._sole_answer(child, self._arguments.values(point))
+            except CallFailed as error:
+                # It did reply, so this is neither a time-out nor a crash that could mean no.
+                raise CallFailed(Failure.OTHER, error.detail) from None
+
+    def _wait_for_line(self, child: Child) -> None:
+        try:
             if not child.wait(lambda: _has_line(child.out), self._timeout):
                 crashed = child.code and not never_started(child)
                 raise child.exit_failure(Failure.CRASH if crashed else Failure.OTHER)
-            try:
-                read_reply(child.out.lstrip().partition(b"\n")[0], self._arguments.values(point))
-                child.send(b" ")
-                child.wait(child.has_read_all, self._timeout)
-                answer = read_reply(_sole_line(child.out), self._arguments.values(point))
-            except CallFailed as error:
-                # It did reply, so this is neither a time-out nor a crash that could mean no.
-                raise child.failure(Failure.OTHER, error.detail) from None
-            child.out.clear()
-            return answer
+        except CallFailed as error:
+            if child.has_read_all():
+                raise
+            raise CallFailed(Failure.OTHER, f"the question was not read: {error.detail}") from None
+
+    def _sole_answer(self, child: Child, question: Values) -> Answer:
+        answer = read_reply(child.out.lstrip().partition(b"\n")[0], question)
+        child.send(b" ")
+        if not child.wait(child.has_read_all, self._timeout) and child.code:
+            raise child.exit_failure(Failure.OTHER)
+        if len(child.out) >= REPLY_LIMIT or b"\n" in child.out.strip():
+            raise child.failure(
+                Failure.OTHER,
+                "the server printed more than one line for a question: send logs to standard error",
+            )
+        child.out.clear()
+        return answer
 
     def _listening_child(self) -> Child:
         if child := self._slot.child:
@@ -89,13 +105,3 @@ class _ServerCaller(PointCaller):
 
 def _has_line(output: bytearray) -> bool:
     return b"\n" in output.lstrip() or len(output) >= REPLY_LIMIT
-
-
-def _sole_line(output: bytearray) -> bytearray:
-    if len(output) < REPLY_LIMIT and b"\n" in output.strip():
-        raise CallFailed(
-            Failure.OTHER,
-            "the server printed more than one line for a question: send logs to standard error\n"
-            + output.decode(errors="replace"),
-        )
-    return output
