@@ -1,0 +1,139 @@
+"""The shallowest tree of tests that tells groups of candidates apart."""
+
+from __future__ import annotations
+
+from askless.assumptions.oneof.bitsets import Effort, Groups, Tests, splits
+from askless.assumptions.oneof.cover import cover
+
+_MOST_REMEMBERED = 4_000_000  # failed version spaces; forgetting them only costs time
+
+
+def ranked(alive: int, tests: Tests, groups: Groups) -> list[tuple[int, int, int, int]]:
+    """For each split of `alive`, best first: its heavier and lighter weight, test and hard side."""
+    weight, found = groups.weight, []
+    for side, test in tests.items():
+        one, other = weight(side), weight(alive ^ side)
+        found.append((one, other, test, side) if one > other else (other, one, test, alive ^ side))
+    found.sort()
+    return found
+
+
+class TreeSearch:
+    """Memoised branch and bound, from a greedy tree down to one that meets the lower bound.
+
+    `plan` maps each version space of the best tree so far to its depth and first test. `lower`
+    and `upper` bound the least depth at all times, so a search may be cut short.
+    The tests must be able to tell all groups apart.
+    """
+
+    def __init__(self, alive: int, tests: Tests, groups: Groups, effort: Effort) -> None:
+        self.root, self.groups, self.effort = alive, groups, effort
+        self.tests = splits(alive, tests)
+        self.plan: dict[int, tuple[int, int]] = {}
+        self.lower = (groups.count(alive) - 1).bit_length()
+        self._too_shallow: dict[int, int] = {}
+        self._suspect = alive & -alive  # a member of the version space that failed last
+
+    def depth(self, alive: int) -> int:
+        """Of the planned tree for a version space that has one, or needs none."""
+        return self.plan[alive][0] if alive in self.plan else 0
+
+    def run(self, upper: int | None = None) -> None:
+        """Search until the bounds meet, given the depth of a tree that is known already."""
+        self.plan_greedily()
+        upper = self.depth(self.root) if upper is None else min(upper, self.depth(self.root))
+        # The cheap bounds go first, so that a search that is cut short has them.
+        while self.lower < upper and self._outlasts(self.root, self.tests, self.lower):
+            self.lower += 1
+        while self.lower < upper and not self.within(self.root, self.tests, self.lower):
+            self.lower += 1
+
+    def within(self, alive: int, tests: Tests, depth: int) -> bool:
+        """Whether a tree of at most this depth exists. If so, it is in the plan."""
+        count = self.groups.count(alive)
+        if count <= 1 or (alive in self.plan and self.plan[alive][0] <= depth):
+            return True
+        if (count - 1).bit_length() > depth or self._too_shallow.get(alive, 0) >= depth:
+            return False
+        self.effort.spend(len(tests))
+        if self._branch(alive, tests, depth):
+            return True
+        if len(self._too_shallow) > _MOST_REMEMBERED:
+            self._too_shallow.clear()
+        self._too_shallow[alive] = depth
+        return False
+
+    def _branch(self, alive: int, tests: Tests, depth: int) -> bool:
+        if depth == 1:
+            return self._one_test(alive, tests)
+        tests = splits(alive, tests)
+        count, room = self.groups.count, 1 << depth - 1
+        fitting = tests
+        if count(alive) > room:
+            fitting = {s: t for s, t in tests.items() if count(s) <= room >= count(alive ^ s)}
+        failed: list[int] = []
+        suspects = 0
+        for _, _, test, hard in ranked(alive, fitting, self.groups):
+            for side in (hard, alive ^ hard):
+                # A superset of a version space that failed fails too.
+                if any(side & part == part for part in failed):
+                    break
+                if not self.within(side, tests, depth - 1):
+                    failed.append(side)
+                    break
+            else:
+                self._record(alive, test, hard)
+                return True
+            if len(failed) == 1 and not suspects and self._outlasts(alive, tests, depth):
+                return False
+            if not suspects & self._suspect and len(failed) >= 1 << suspects.bit_count():
+                if not self._suspect & alive:
+                    self._suspect = failed[-1] & -failed[-1]
+                suspects |= self._suspect
+                if not self._can_certify(self._suspect, alive, tests, depth):
+                    return False
+        return False
+
+    def _one_test(self, alive: int, tests: Tests) -> bool:
+        one = alive & self.groups.group_of(alive & -alive)
+        other = alive ^ one
+        for side, test in tests.items():
+            if side & alive in (one, other):
+                self.plan[alive] = (1, test)
+                return True
+        smaller = min(one, other, key=int.bit_count)
+        self._suspect = smaller & -smaller
+        return False
+
+    def _outlasts(self, alive: int, tests: Tests, depth: int) -> bool:
+        """Whether an oracle that always sides with more groups leaves too many for this depth."""
+        count, left = self.groups.count, self.groups.count(alive)
+        if left <= 2:
+            return False
+        losses = sorted((min(count(side), count(alive ^ side)) for side in tests), reverse=True)
+        for asked, loss in enumerate(losses[:depth], 1):
+            left -= loss
+            if left > 1 << depth - asked:
+                return True
+        return False
+
+    def _can_certify(self, member: int, alive: int, tests: Tests, depth: int) -> bool:
+        """Whether so few tests can rule out all other groups, even knowing the true candidate."""
+        cuts = [alive ^ side if side & member else side for side in tests]
+        return cover(alive & ~self.groups.group_of(member), cuts, depth, self.effort) is not None
+
+    def _record(self, alive: int, test: int, side: int) -> None:
+        self.plan[alive] = (1 + max(self.depth(side), self.depth(alive ^ side)), test)
+
+    def plan_greedily(self) -> None:
+        steps, stack = [], [(self.root, self.tests)]
+        while stack:
+            alive, tests = stack.pop()
+            if self.groups.count(alive) > 1:
+                self.effort.spend(len(tests))
+                tests = splits(alive, tests)
+                _, _, test, side = ranked(alive, tests, self.groups)[0]
+                steps.append((alive, test, side))
+                stack += [(side, tests), (alive ^ side, tests)]
+        for step in reversed(steps):
+            self._record(*step)
