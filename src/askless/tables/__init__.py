@@ -4,7 +4,27 @@ Importing this package imports no table library: the modules that need polars ar
 """
 
 from askless.tables.attaching import attach
-from askless.tables.reading import as_table
-from askless.tables.table import LABEL_COLUMN, MAX_COLUMNS, SOURCE_COLUMN, Table
+from askless.tables.cells import Cells
+from askless.tables.options import ReadOptions
+from askless.tables.output import atomic_output, check_output
+from askless.tables.reading import as_table, read_cells, read_table
+from askless.tables.table import LABEL_COLUMN, MAX_COLUMNS, SOURCE_COLUMN, Table, default_names
+from askless.tables.writing import write_labelled, write_rows
 
-__all__ = ["LABEL_COLUMN", "MAX_COLUMNS", "SOURCE_COLUMN", "Table", "as_table", "attach"]
+__all__ = [
+    "LABEL_COLUMN",
+    "MAX_COLUMNS",
+    "SOURCE_COLUMN",
+    "Cells",
+    "ReadOptions",
+    "Table",
+    "as_table",
+    "atomic_output",
+    "attach",
+    "check_output",
+    "default_names",
+    "read_cells",
+    "read_table",
+    "write_labelled",
+    "write_rows",
+]

@@ -20,7 +20,7 @@ NUMBER_TYPES = (numbers.Real, Decimal, np.bool_)
 def array_table(data: Any, columns: Sequence[str] | None, what: str) -> Table:
     array = _two_dimensional(data, what)
     names = default_names(array.shape[1])
-    used = names if columns is None else pick_columns(columns, names)
+    used = names if columns is None else pick_columns(columns, names, what)
     require_width(len(used), what)
     where = slice(None) if columns is None else [names.index(name) for name in used]
     cells = array[:, where] if used != names else array

@@ -1,19 +1,65 @@
-"""The input with its two added columns, a batch at a time."""
+"""The input with its two added columns, a piece at a time."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import codecs
+from collections.abc import Iterator, Sequence
+from typing import Any, BinaryIO
 
 import numpy as np
 import polars as pl
 
 from askless.points import release
+from askless.tables.delimited import DelimitedSource
 from askless.tables.frames import FrameSource
+from askless.tables.options import Format
+from askless.tables.records import split_typed
+from askless.tables.sinks import delimited_text, write_batches, write_sheet
 from askless.tables.source import Source
 from askless.tables.table import ADDED_COLUMNS, MARKS, Table, default_names, is_added
+from askless.tables.workbook import WorkbookSource
 
 
-def source_of(table: Table) -> Source:
+def write_with_marks(file: BinaryIO, kind: Format, table: Table, codes: np.ndarray) -> None:
+    source = _source_of(table)
+    kept = [at for at, name in enumerate(source.names) if not is_added(name)]
+    header = [*(source.header()[at] for at in kept), *ADDED_COLUMNS]
+    if kind == "xlsx" and isinstance(source, WorkbookSource):
+        rows = zip(source.rows(), codes, strict=True)
+        write_sheet(file, header, ([*(row[at] for at in kept), *MARKS[code]] for row, code in rows))
+    elif kind in ("csv", "tsv") and isinstance(source, DelimitedSource):
+        separator = "\t" if kind == "tsv" else source.separator
+        if kind == "csv" and source.format == "tsv" and separator == "\t":
+            separator = ","
+        if separator == source.separator:
+            pieces = _typed_text(source, kept, codes)
+        else:
+            batches = labelled_batches(table, codes, numbers=False)
+            pieces = delimited_text(header, batches, separator, guard=False)
+        _write_encoded(file, pieces, source)
+    else:
+        numbers = kind in ("parquet", "xlsx")
+        write_batches(file, kind, header, labelled_batches(table, codes, numbers=numbers))
+
+
+def labelled_batches(table: Table, codes: np.ndarray, *, numbers: bool) -> Iterator[pl.DataFrame]:
+    """With `numbers`, the used columns that arrived as text hold their values instead."""
+    source = _source_of(table)
+    marks = pl.DataFrame(MARKS, schema=ADDED_COLUMNS, orient="row")
+    parsed = {name: at for at, name in enumerate(table.columns) if name in source.untyped}
+    start = 0
+    for batch in _while_unchanged(source, source.batches()):
+        span = slice(start, start + batch.height)
+        columns = {cells.name: cells for cells in batch if not is_added(cells.name)}
+        if numbers:
+            for name, at in parsed.items():
+                columns[name] = pl.Series(table.values[span, at].copy())
+            release(table.values)
+        yield pl.DataFrame(columns).hstack(marks[codes[span]])
+        start = span.stop
+
+
+def _source_of(table: Table) -> Source:
     if isinstance(table.source, Source):
         return table.source
     array = table.source
@@ -22,19 +68,48 @@ def source_of(table: Table) -> Source:
     return FrameSource(pl.DataFrame(columns, strict=False), "polars", "rows")
 
 
-def labelled_batches(table: Table, codes: np.ndarray, *, numbers: bool) -> Iterator[pl.DataFrame]:
-    """With `numbers`, the used columns that arrived as text hold their values instead."""
-    source = source_of(table)
-    marks = pl.DataFrame(MARKS, schema=ADDED_COLUMNS, orient="row")
-    parsed = [name for name in table.columns if numbers and name in source.untyped]
-    start = 0
+def _while_unchanged(source: Source, pieces: Iterator[Any]) -> Iterator[Any]:
+    """Checking after each read means that no piece of a changed file is ever passed on."""
     source.require_unchanged()
-    for batch in source.batches():
-        span = slice(start, start + batch.height)
-        columns = {cells.name: cells for cells in batch if not is_added(cells.name)}
-        for name in parsed:
-            columns[name] = pl.Series(table.values[span, table.columns.index(name)].copy())
-        release(table.values)
+    for piece in pieces:
         source.require_unchanged()
-        yield pl.DataFrame(columns).hstack(marks[codes[span]])
-        start = span.stop
+        yield piece
+    source.require_unchanged()
+
+
+def _typed_text(source: DelimitedSource, kept: Sequence[int], codes: np.ndarray) -> Iterator[bytes]:
+    """Each row's own bytes with its marks after them. No cell is parsed or spelled again."""
+    sign = source.separator.encode()
+    ending = b"\r\n" if source.typed_header.endswith(b"\r\n") else b"\n"
+    width = len(source.names)
+
+    def tail(words: Sequence[str]) -> bytes:
+        return b"".join(sign + word.encode() for word in words) + ending
+
+    def only_kept(typed: bytes) -> bytes:
+        cells = split_typed(typed.rstrip(b"\r\n"), sign) + [b""] * width
+        return sign.join([cells[at] for at in kept])
+
+    tails = np.array([tail(mark) for mark in MARKS], dtype=object)
+    source.require_unchanged()
+    yield only_kept(source.typed_header) + tail(ADDED_COLUMNS)
+    start = 0
+    for chunk in _while_unchanged(source, source.chunks()):
+        if chunk.plain:
+            lines = chunk.plain.replace(b"\r", b"").split(b"\n")[:-1]
+            rows = lines if len(kept) == width else list(map(only_kept, lines))
+        else:
+            rows = [only_kept(record.typed) for record in chunk.records]
+        pieces = rows * 2
+        pieces[0::2], pieces[1::2] = rows, tails[codes[start : start + len(rows)]].tolist()
+        start += len(rows)
+        yield b"".join(pieces)
+
+
+def _write_encoded(file: BinaryIO, pieces: Iterator[bytes], source: DelimitedSource) -> None:
+    """In the input's encoding, so that whatever opened the input opens the output."""
+    encoder = codecs.getincrementalencoder(source.encoding)()
+    if source.has_mark:
+        file.write(encoder.encode("\ufeff"))
+    for piece in pieces:
+        file.write(piece if source.encoding == "utf-8" else encoder.encode(piece.decode()))

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from askless.errors import InputError
-from askless.points import Floats
+from askless.points import Floats, Indices
 from askless.tables import spelling
 from askless.tables.arrays import inexact
 from askless.tables.source import Source
@@ -22,7 +22,7 @@ _NAMES_SHOWN = 8
 
 
 def source_table(source: Source, columns: Sequence[str] | None) -> Table:
-    sample = source.sample().head(max(50, _SAMPLE_CELLS // max(1, len(source.names))))
+    sample = _sample(source)
     inputs = [name for name in source.names if not is_added(name)]
     if columns is None:
         used = tuple(name for name in inputs if _holds_numbers(sample[name], source))
@@ -33,7 +33,9 @@ def source_table(source: Source, columns: Sequence[str] | None) -> Table:
                 "numbers, name them with the columns option. " + " ".join(source.notes)
             )
     else:
-        used, left_out = pick_columns(columns, source.names), []
+        used, left_out = pick_columns(columns, source.names, source.what), []
+        for name in filter(is_added, used):
+            raise InputError(f"{name} is written by askless and cannot be one of the columns")
     require_width(len(used), source.what)
     spellings = _spellings([sample[name] for name in used], source)
     values = gather(_blocks(source, spellings), len(used))
@@ -44,6 +46,19 @@ def source_table(source: Source, columns: Sequence[str] | None) -> Table:
     if left_out:
         notes.append(f"Left out as text, and copied to the output: {_listed(left_out)}.")
     return Table(values, used, named=True, integer=False, source=source, notes=tuple(notes))
+
+
+def column_values(source: Source, names: Sequence[str], rows: Sequence[int] | None) -> Floats:
+    """Some columns of a small source as numbers. Cells outside `rows` may hold anything."""
+    source.require_unchanged()
+    frame = pl.concat(source.batches())
+    positions = np.arange(frame.height) if rows is None else np.asarray(rows, dtype=int)
+    spellings = _spellings([frame[name] for name in names], source)
+    return _convert(frame[positions], spellings, source, positions)
+
+
+def _sample(source: Source) -> pl.DataFrame:
+    return next(source.batches()).head(max(50, _SAMPLE_CELLS // max(1, len(source.names))))
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -83,7 +98,7 @@ def _are_codes(cells: pl.Series, source: Source) -> bool:
     if cells.str.contains("[0-9][.,][0-9]").any():
         return False
     too_long = source.is_file and _inexact(cells, _cast(cells)).any()
-    return too_long or cells.str.contains("^0[0-9]+$").any()
+    return bool(too_long or cells.str.contains("^0[0-9]+$").any())
 
 
 def _cast(cells: pl.Series) -> Floats:
@@ -122,20 +137,26 @@ def _blocks(source: Source, spellings: Mapping[str, Spelling]) -> Iterator[Float
     plain = all(style.mark == "." for style in spellings.values())
     start = 0
     for batch in source.batches(list(spellings) if plain else ()):
-        by_column = np.empty((len(spellings), batch.height))
-        for values, (name, style) in zip(by_column, spellings.items(), strict=True):
-            cells = batch[name]
-            if cells.dtype != pl.String and not _is_numeric(cells) and len(cells):
-                raise InputError(
-                    f"{source.what}, column {name!r} holds {cells.dtype} values, not numbers: "
-                    "convert it, or leave it out of the columns option"
-                )
-            values[:] = _cast(style.parse(cells) if cells.dtype == pl.String else cells)
-            for row in np.flatnonzero(~np.isfinite(values) | _inexact(cells, values))[:1]:
-                place = f"{source.what}, {source.place(start + int(row))}, column {name!r}"
-                raise InputError(f"{place}: {_problem(cells[int(row)], values[row], style)}")
+        yield _convert(batch, spellings, source, range(start, start + batch.height))
         start += batch.height
-        yield np.ascontiguousarray(by_column.T)
+
+
+def _convert(
+    batch: pl.DataFrame, spellings: Mapping[str, Spelling], source: Source, rows: range | Indices
+) -> Floats:
+    by_column = np.empty((len(spellings), batch.height))
+    for values, (name, style) in zip(by_column, spellings.items(), strict=True):
+        cells = batch[name]
+        if cells.dtype not in (pl.String, pl.Null) and not _is_numeric(cells):
+            raise InputError(
+                f"{source.what}, column {name!r} holds {cells.dtype} values, not numbers: "
+                "convert it, or leave it out of the columns option"
+            )
+        values[:] = _cast(style.parse(cells) if cells.dtype == pl.String else cells)
+        for at in np.flatnonzero(~np.isfinite(values) | _inexact(cells, values))[:1].tolist():
+            place = f"{source.what}, {source.place(int(rows[at]))}, column {name!r}"
+            raise InputError(f"{place}: {_problem(cells[at], values[at], style)}")
+    return np.ascontiguousarray(by_column.T)
 
 
 def _problem(cell: object, value: float, style: Spelling) -> str:

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from askless.points import blocks
 from askless.tables.arrays import array_table
+from askless.tables.cells import Cells
+from askless.tables.options import DETECT, FilePath, ReadOptions, format_of
 from askless.tables.store import gather
 from askless.tables.table import Table, pick_columns, require_width
+
+if TYPE_CHECKING:
+    from askless.tables.source import Source
 
 
 def as_table(data: Any, *, columns: Sequence[str] | None = None, what: str = "rows") -> Table:
@@ -19,6 +25,8 @@ def as_table(data: Any, *, columns: Sequence[str] | None = None, what: str = "ro
     """
     if isinstance(data, Table):
         return data if columns is None else _narrowed(data, columns, what)
+    if isinstance(data, str | os.PathLike):
+        return read_table(data, columns=columns)
     library = _frame_library(data)
     if library is None:
         return array_table(data, columns, what)
@@ -26,6 +34,38 @@ def as_table(data: Any, *, columns: Sequence[str] | None = None, what: str = "ro
     from askless.tables.numeric import source_table
 
     return source_table(FrameSource(data, library, what), columns)
+
+
+def read_table(
+    path: FilePath, *, columns: Sequence[str] | None = None, options: ReadOptions = DETECT
+) -> Table:
+    """Read a Parquet, xlsx or delimited text file. "-" is text on standard input."""
+    from askless.tables.numeric import source_table
+
+    return source_table(_open(path, options), columns)
+
+
+def read_cells(path: FilePath, options: ReadOptions = DETECT) -> Cells:
+    """Read a small file like `read_table`, but keep every cell as text."""
+    import polars as pl
+
+    from askless.tables.sinks import as_text
+
+    source = _open(path, options)
+    columns = {
+        cells.name: as_text(cells).fill_null("").str.strip_chars().to_list()
+        for cells in pl.concat(source.batches())
+    }
+    return Cells(columns, source)
+
+
+def _open(path: FilePath, options: ReadOptions) -> Source:
+    from askless.tables.delimited import DelimitedSource
+    from askless.tables.parquet import ParquetSource
+    from askless.tables.workbook import WorkbookSource
+
+    readers = {"parquet": ParquetSource, "xlsx": WorkbookSource}
+    return readers.get(format_of(path) or "csv", DelimitedSource)(path, options)
 
 
 def _frame_library(data: Any) -> str | None:
@@ -38,7 +78,7 @@ def _frame_library(data: Any) -> str | None:
 
 
 def _narrowed(table: Table, columns: Sequence[str], what: str) -> Table:
-    used = pick_columns(columns, table.columns)
+    used = pick_columns(columns, table.columns, what)
     require_width(len(used), what)
     if used == table.columns:
         return table

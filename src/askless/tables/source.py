@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any
 
 import polars as pl
 
@@ -27,15 +26,6 @@ class Source(ABC):
 
         A caller that names `floats` needs no other column, and lets a source parse those itself.
         """
-
-    def sample(self) -> pl.DataFrame:
-        """The first rows, which decide what each column is."""
-        return next(self.batches())
-
-    def rows(self) -> Iterator[Sequence[Any]]:
-        """Each row's cells, with the types that they have in the input."""
-        for batch in self.batches():
-            yield from batch.iter_rows()
 
     def place(self, row: int) -> str:
         """How a person finds this row."""

@@ -72,7 +72,7 @@ class Spelling(NamedTuple):
 def decimal_mark(cells: pl.Series) -> str | None:
     """The mark that most of these cells can only be read with, or None if none tells."""
     point, comma = (cells.str.contains(f"^(?:{_number(mark)})$") for mark in ".,")
-    points, commas = (point & ~comma).sum(), (comma & ~point).sum()
+    points, commas = int((point & ~comma).sum()), int((comma & ~point).sum())
     return None if not points + commas else "." if points >= commas else ","
 
 

@@ -74,15 +74,13 @@ def find_column(name: object, names: Sequence[str]) -> str | None:
     return alike[0] if alike else None
 
 
-def pick_columns(wanted: Sequence[str], names: Sequence[str]) -> tuple[str, ...]:
+def pick_columns(wanted: Sequence[str], names: Sequence[str], what: str) -> tuple[str, ...]:
     """The input's own spelling of each wanted column."""
     picked = tuple(
-        find_column(name, names) or names[column_position(name, names, "columns")]
+        find_column(name, names) or names[column_position(name, names, f"{what}: this run")]
         for name in ([wanted] if isinstance(wanted, str) else wanted)
     )
-    require_distinct(picked, "columns")
-    for name in filter(is_added, picked):
-        raise InputError(f"{name} is written by askless and cannot be one of the columns")
+    require_distinct(picked, "the columns option")
     return picked
 
 
@@ -103,4 +101,5 @@ def require_width(count: int, what: str) -> None:
 
 
 def _folded(name: str) -> str:
-    return "".join(name.split()).casefold()
+    # The apostrophe is the one that keeps a name such as -x from being a formula in a CSV file.
+    return "".join(name.removeprefix("'").split()).casefold()

@@ -1,0 +1,49 @@
+"""A small file as text, for sheets that a person has filled in."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from askless.points import Floats
+from askless.tables.table import find_column, pick_columns
+
+if TYPE_CHECKING:
+    from askless.tables.source import Source
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Names are matched exactly, or else ignoring case and spaces. Empty rows are not counted."""
+
+    columns: dict[str, list[str]]  # without surrounding spaces; an empty cell is ""
+    source: Source
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.columns)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.source.notes
+
+    def find(self, name: str) -> str | None:
+        """The file's spelling of this column, or None if it has none."""
+        return find_column(name, self.names)
+
+    def text(self, name: str) -> list[str]:
+        return self.columns[pick_columns([name], self.names, self.source.what)[0]]
+
+    def numbers(self, columns: Sequence[str], rows: Sequence[int] | None = None) -> Floats:
+        """These columns as finite numbers, in all rows or only those at the given positions."""
+        from askless.tables.numeric import column_values
+
+        return column_values(self.source, pick_columns(columns, self.names, self.source.what), rows)
+
+    def place(self, row: int) -> str:
+        """The file and line of a row, for a message."""
+        return f"{self.source.what}, {self.source.place(row)}"

@@ -1,0 +1,202 @@
+"""CSV and TSV files, read in chunks.
+
+A chunk in which each line is plainly one row goes to polars. Any other goes to the `csv` module,
+which is slower but knows line numbers. Reading and writing share the chunks, so they agree on
+which lines are rows.
+"""
+
+from __future__ import annotations
+
+import codecs
+import io
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from askless.errors import InputError
+from askless.tables.files import FileSource
+from askless.tables.layout import HEAD_ROWS, Layout, extent, find_layout
+from askless.tables.options import SEPARATOR_NAMES, FilePath, ReadOptions
+from askless.tables.records import Record, count_plain_lines, read_records, undecodable
+from askless.tables.table import EXACT_INTEGERS
+
+CHUNK_BYTES = 1 << 22
+
+_SEPARATORS = "\t;|,"  # commas come last, since they also turn up inside names and numbers
+_HEAD_CELLS = 100_000
+
+
+@dataclass(frozen=True)
+class Chunk:
+    lines: Sequence[int]  # the line on which each row starts
+    plain: bytes = b""  # either whole lines, one for each row,
+    records: Sequence[Record] = ()  # or the rows one by one
+
+
+class DelimitedSource(FileSource):
+    def __init__(self, path: FilePath, options: ReadOptions) -> None:
+        super().__init__(path, options)
+        self.encoding = options.encoding or "utf-8"
+        self._recode()
+        self.has_mark = self.head().startswith(codecs.BOM_UTF8)
+        self.separator, head, self._layout = self._detect(options)
+        self.names = self.untyped = self._layout.names(self.what)
+        self.nameless = self._layout.index_column()
+        self.dots_may_group = self.separator == ";"
+        above = head[: self._layout.header_row]
+        self.typed_header = above[-1].typed if above else self.separator.join(self.names).encode()
+        self._first_line = above[-1].next_line if above else 1
+        self._start = self._mark_bytes + sum(len(record.typed) for record in above)
+        self._plain_lines: dict[int, int] = {}  # by offset, so that each chunk is checked once
+        sign = SEPARATOR_NAMES.get(self.separator, repr(self.separator))
+        self.notes = (
+            *([] if self.separator == "," else [f"The separator is a {sign}."]),
+            *self._layout.notes(),
+        )
+
+    def header(self) -> Sequence[str]:
+        return self._layout.header
+
+    def place(self, row: int) -> str:
+        lines = itertools.chain.from_iterable(chunk.lines for chunk in self.chunks())
+        return f"line {next(itertools.islice(lines, row, None))}"
+
+    def batches(self, floats: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
+        schema = dict.fromkeys(self.names, pl.String)
+        empty = True
+        for chunk in self.chunks():
+            empty = False
+            if not chunk.plain:
+                width = len(self.names)
+                rows = ((row.cells + [""] * width)[:width] for row in chunk.records)
+                yield pl.DataFrame(list(zip(*rows, strict=True)), schema=schema, orient="col")
+            elif floats and (numbers := self._parse_floats(chunk.plain, floats)) is not None:
+                yield numbers
+            else:
+                floats = ()  # what failed here, such as true and false, would fail in every chunk
+                yield self._parse(chunk.plain)
+        if empty:
+            yield pl.DataFrame(schema=schema)
+
+    def chunks(self) -> Iterator[Chunk]:
+        """Every row below the header, and no empty one."""
+        line = self._first_line
+        with self.path.open("rb") as file:
+            offset = file.seek(self._start)
+            while text := file.read(CHUNK_BYTES) + file.readline():
+                text = text if text.endswith(b"\n") else text + b"\n"
+                if offset not in self._plain_lines:
+                    sign, width = self.separator.encode(), len(self.names)
+                    self._plain_lines[offset] = count_plain_lines(text, sign, width)
+                if count := self._plain_lines[offset]:
+                    yield Chunk(range(line, line + count), plain=text)
+                    line += count
+                else:
+                    records, line = self._parse_records(text, file, line)
+                    if records:
+                        yield Chunk([record.line for record in records], records=records)
+                offset = file.tell()
+
+    def _parse_records(
+        self, text: bytes, file: io.BufferedReader, line: int
+    ) -> tuple[list[Record], int]:
+        """The rows that start in `text`, and the line after them. The last may run on in `file`."""
+        rows, left = [], len(text)
+        lines = itertools.chain(io.BytesIO(text), file)
+        for record in read_records(lines, self.separator, line, self.what):
+            filled = extent(record.cells)
+            if filled > len(self.names):
+                raise InputError(
+                    f"{self.what}, line {record.line} has {filled} cells but the header has "
+                    f"{len(self.names)}. Remove the extra ones, put quotes around a cell that "
+                    f"holds {self.separator!r}, or set the separator or header_row option"
+                )
+            if filled:
+                rows.append(record)
+            left -= len(record.typed)
+            if left <= 0:
+                break
+        return rows, record.next_line
+
+    def _parse(self, text: bytes, floats: Sequence[str] = ()) -> pl.DataFrame:
+        # polars takes text that begins like compressed data, such as "x^", for compressed data.
+        # A header of our own prevents that, and keeps names such as "^a$" from being patterns.
+        keys = {name: f"c{at}" for at, name in enumerate(self.names)}
+        wanted = [name for name in self.names if name in floats] if floats else self.names
+        frame = pl.read_csv(
+            self.separator.join(keys.values()).encode() + b"\n" + text,
+            separator=self.separator,
+            columns=[keys[name] for name in wanted],
+            schema_overrides={keys[name]: pl.Float64 for name in floats},
+            infer_schema=False,
+        )
+        frame.columns = list(wanted)
+        return frame
+
+    def _parse_floats(self, text: bytes, floats: Sequence[str]) -> pl.DataFrame | None:
+        """None if some cell has to be looked at as text: missing, oddly spelled or very large."""
+        try:
+            frame = self._parse(text, floats)
+        except pl.exceptions.PolarsError:
+            return None
+        ordinary = all((np.abs(cells.to_numpy()) < EXACT_INTEGERS).all() for cells in frame)
+        return frame if ordinary else None
+
+    @property
+    def _mark_bytes(self) -> int:
+        return len(codecs.BOM_UTF8) if self.has_mark else 0
+
+    def _recode(self) -> None:
+        """Make `path` UTF-8 with lines that end in a newline."""
+        if codecs.lookup(self.encoding).name in ("utf-8", "utf-8-sig"):
+            self.encoding = "utf-8"
+        else:
+            self._copy_as_text(self.encoding, newline="")
+        head = self.head()
+        if b"\0" in head:
+            raise undecodable(self.what, self.encoding)
+        if head.count(b"\r") > 2 * head.count(b"\n"):  # Excel's "CSV (Macintosh)"
+            self._copy_as_text("utf-8", newline=None)
+
+    def _copy_as_text(self, encoding: str, newline: str | None) -> None:
+        try:
+            with self.path.open(encoding=encoding, newline=newline) as text:
+                self.read_from_copy(text, text=True)
+        except UnicodeError:
+            raise undecodable(self.what, encoding) from None
+
+    def _detect(self, options: ReadOptions) -> tuple[str, list[Record], Layout]:
+        """The separator under which the first rows look most like a table."""
+        readings, errors = {}, []
+        for separator in options.separator or _SEPARATORS:
+            head, error = self._head_records(separator, options.header_row or 0)
+            errors.append(error)
+            layout = find_layout([record.cells for record in head], options.header_row)
+            readings[separator] = separator, head, layout
+        best = max(readings.values(), key=lambda reading: reading[2].plausibility)
+        if not best[2].is_wide and not options.separator:
+            # Nothing shows a separator, so the output gets the most usual one that reads as well.
+            usual = ("\t" if self.format == "tsv" else "") + ",;" + best[0]
+            plausibility = best[2].plausibility
+            best = next(readings[s] for s in usual if readings[s][2].plausibility == plausibility)
+        if error := errors[list(readings).index(best[0])]:
+            raise error
+        return best
+
+    def _head_records(self, separator: str, skip: int) -> tuple[list[Record], InputError | None]:
+        head: list[Record] = []
+        cells = 0
+        with self.path.open("rb") as file:
+            file.seek(self._mark_bytes)
+            try:
+                for record in read_records(file, separator, 1, self.what):
+                    head.append(record)
+                    cells += len(record.cells)
+                    if len(head) >= skip + (10 if cells > _HEAD_CELLS else HEAD_ROWS):
+                        break
+            except InputError as error:
+                return head, error
+        return head, None

@@ -1,0 +1,102 @@
+"""One sheet of an Excel workbook. A sheet has at most about a million rows, so it is held whole."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import polars as pl
+
+from askless.errors import InputError, import_extra
+from askless.tables.files import FileSource
+from askless.tables.layout import HEAD_ROWS, Layout, find_layout
+from askless.tables.options import FilePath, ReadOptions
+from askless.tables.table import EXACT_INTEGERS
+
+
+class WorkbookSource(FileSource):
+    def __init__(self, path: FilePath, options: ReadOptions) -> None:
+        super().__init__(path, options)
+        calamine = import_extra("python_calamine", "excel")
+        try:
+            with calamine.CalamineWorkbook.from_path(self.path) as book:
+                sheets = [
+                    sheet.name
+                    for sheet in book.sheets_metadata
+                    if sheet.typ == calamine.SheetTypeEnum.WorkSheet
+                    and (options.sheet or sheet.visible == calamine.SheetVisibleEnum.Visible)
+                ]
+                name, cells, self._layout = self._choose(book, sheets, options)
+        except calamine.CalamineError as error:
+            raise InputError(f"cannot read {self.what} as a workbook: {error}") from error
+        self.names = self.untyped = self._layout.names(f"{self.what}, sheet {name!r}")
+        self.nameless = self._layout.index_column()
+        self._rows = {
+            number: row
+            for number, row in enumerate(cells, 1)
+            if number > (self._layout.header_row or 0) and any(map(_is_filled, row))
+        }
+        chosen = [f"Read the sheet {name!r}, one of {len(sheets)}."] if len(sheets) > 1 else []
+        self.notes = (*chosen, *self._layout.notes())
+
+    def header(self) -> Sequence[str]:
+        return self._layout.header
+
+    def place(self, row: int) -> str:
+        return f"row {list(self._rows)[row]}"
+
+    def rows(self) -> Iterator[Sequence[Any]]:
+        """Each row's cells, with the types that they have in the sheet."""
+        return iter(self._rows.values())
+
+    def batches(self, floats: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
+        rows = list(self._rows.values())
+        for start in range(0, max(1, len(rows)), self.batch_rows):
+            part = rows[start : start + self.batch_rows]
+            columns = {
+                name: [self._text(row[at]) for row in part] for at, name in enumerate(self.names)
+            }
+            yield pl.DataFrame(columns, schema=dict.fromkeys(self.names, pl.String))
+
+    def require_unchanged(self) -> None:
+        """The rows that were read are the ones that are written."""
+
+    def _choose(
+        self, book: Any, sheets: list[str], options: ReadOptions
+    ) -> tuple[str, list[list[Any]], Layout]:
+        """The sheet that was named, or else the first one with a table of numbers."""
+        first = None
+        for name in [self._named(options.sheet, sheets)] if options.sheet else sheets:
+            sheet = book.get_sheet_by_name(name)
+            above = sheet.start[0] if sheet.start else 0
+            cells = [[""] * sheet.width] * above + sheet.to_python()
+            head = cells[: (options.header_row or 0) + HEAD_ROWS]
+            texts = [[self._text(cell) for cell in row] for row in head]
+            reading = name, cells, find_layout(texts, options.header_row)
+            if reading[2].has_numbers and reading[2].is_wide:
+                return reading
+            if first is None or reading[2].plausibility > first[2].plausibility:
+                first = reading
+        if first is None:
+            raise InputError(f"{self.what} has no visible sheet: name one with the sheet option")
+        return first
+
+    def _named(self, wanted: str, sheets: list[str]) -> str:
+        by_name = {str(at): name for at, name in enumerate(sheets, 1)}
+        by_name |= {name.casefold(): name for name in sheets}
+        if str(wanted).casefold() not in by_name:
+            raise InputError(f"{self.what} has no sheet {wanted!r}. Its sheets: {sheets}")
+        return by_name[str(wanted).casefold()]
+
+    def _text(self, cell: object) -> str:
+        """Numbers are spelled with every digit, and with the mark that text cells are read by."""
+        if not isinstance(cell, float):
+            return str(cell)
+        if cell.is_integer() and abs(cell) < EXACT_INTEGERS:
+            return str(int(cell))
+        text = f"{cell:.16e}" if abs(cell) >= EXACT_INTEGERS else repr(cell)
+        return text.replace(".", self.decimal or ".")
+
+
+def _is_filled(cell: object) -> bool:
+    return not isinstance(cell, str) or bool(cell.strip())
