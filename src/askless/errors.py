@@ -34,6 +34,12 @@ class AssumptionViolated(AsklessError):
     still_allowed: Sequence[str] = ()
 
 
+class ExampleRejected(AssumptionViolated):
+    """The oracle says no to the example at position `row`."""
+
+    row: int
+
+
 class OracleFailed(AsklessError):
     """The oracle gives no answers, or no longer gives the ones that it gave before."""
 

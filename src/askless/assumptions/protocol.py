@@ -67,6 +67,8 @@ class Closure(ABC):
     Every point passed in lies within the bounds, and no point is recorded twice.
     """
 
+    has_margin: ClassVar[bool] = True  # false where inference needs none, as with dominance
+
     def __init__(self, space: Space) -> None:
         self.space = space
         self.points: Floats = np.empty((0, space.width))
@@ -166,6 +168,10 @@ class Assumption(ABC):
 
     def default_bounds(self) -> Bounds | None:
         """Where questions may go when the user gives no bounds. None: the box of the data."""
+        return None
+
+    def outlook(self, space: Space) -> str | None:
+        """A warning to give before learning a region, if it is bound to cover little."""
         return None
 
     def to_json(self) -> dict[str, Any]:

@@ -32,7 +32,10 @@ def space_of(
     """The space of these finite rows. With no rows, `bounds` must cover every column."""
     width = len(columns)
     box = extent(rows) if len(rows) else (np.full(width, np.nan), np.full(width, np.nan))
-    lower, upper = _bounds(bounds, columns, box)
+    lower, upper = given_limits(bounds, columns)
+    given = np.isfinite(lower)
+    lower, upper = np.where(given, lower, box[0]), np.where(given, upper, box[1])
+    _require_usable(columns, lower, upper)
     if (box[0] < lower).any() or (box[1] > upper).any():
         require_inside(rows, columns, lower, upper)
     sample = take(rows, sample_positions(len(rows), _SAMPLE_ROWS))
@@ -53,7 +56,7 @@ def space_of(
         columns=tuple(columns),
         lower=lower,
         upper=upper,
-        bounds_given=bounds is not None,
+        given=given,
         steps=chosen_steps,
         least_margin=least_margin,
         relative_margin=float(relative) if np.isnan(given_margin).any() else 0.0,
@@ -107,26 +110,32 @@ def require_inside(rows: Floats, columns: Sequence[str], lower: Floats, upper: F
             )
 
 
-def _bounds(
-    bounds: Bounds | None, columns: Sequence[str], box: tuple[Floats, Floats]
-) -> tuple[Floats, Floats]:
+def given_limits(bounds: Bounds | None, columns: Sequence[str]) -> tuple[Floats, Floats]:
+    """The user's lower and upper bounds, infinite where there are none."""
     try:
         if isinstance(bounds, Mapping):
             low: Any = {name: low for name, (low, _) in bounds.items()}
             high: Any = {name: high for name, (_, high) in bounds.items()}
         else:
             low, high = (None, None) if bounds is None else bounds
+            if bounds is not None and (low is None or high is None):
+                raise TypeError
     except (TypeError, ValueError):
         raise InputError(
             f"bounds must be (lower, upper) or {{column: (low, high)}}, not {bounds!r}"
         ) from None
-    lower = by_column(low, columns, "bounds", box[0])
-    upper = by_column(high, columns, "bounds", box[1])
+    lower = by_column(low, columns, "bounds", np.full(len(columns), -np.inf))
+    upper = by_column(high, columns, "bounds", np.full(len(columns), np.inf))
+    for at in np.flatnonzero(lower > upper):
+        raise InputError(
+            f"the bounds of {columns[at]!r} run backwards, from {lower[at]} to {upper[at]}"
+        )
+    return lower, upper
+
+
+def _require_usable(columns: Sequence[str], lower: Floats, upper: Floats) -> None:
     for name, least, most in zip(columns, lower, upper, strict=True):
-        if np.isnan(least + most):
+        if np.isnan(least):
             raise InputError(f"with no examples, bounds must be given for {name!r}")
-        if least > most:
-            raise InputError(f"the bounds of {name!r} run backwards, from {least} to {most}")
         if max(-least, most) > _LARGEST_VALUE:
             raise InputError(f"{name!r} goes beyond ±{_LARGEST_VALUE:g}: rescale that column")
-    return lower, upper

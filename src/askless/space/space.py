@@ -47,14 +47,13 @@ class Space:
     """Columns with bounds, steps (0: any value) and a margin.
 
     `centre` and `scale` (always positive) describe the data, for heuristics and conditioning.
-    `bounds_given` is false when the bounds are only the box of the data, whose corners may be
-    physical nonsense.
+    `given` marks the columns whose bounds the user gave; the others have those of the data.
     """
 
     columns: tuple[str, ...]
     lower: Floats
     upper: Floats
-    bounds_given: bool
+    given: Bools
     steps: Floats
     least_margin: Floats
     relative_margin: float
@@ -65,6 +64,11 @@ class Space:
     @property
     def width(self) -> int:
         return len(self.columns)
+
+    @property
+    def bounds_given(self) -> bool:
+        """False if the bounds are the box of the data, whose corners may be physical nonsense."""
+        return bool((self.given | (self.lower == self.upper)).all() and self.given.any())
 
     def margins(self, points: Floats) -> Floats:
         """How far each value may have moved before the oracle applied its rule."""
@@ -127,7 +131,7 @@ class Space:
         vectors = ("lower", "upper", "steps", "least_margin", "centre", "scale")
         return cls(
             columns=tuple(stored["columns"]),
-            bounds_given=bool(stored["bounds_given"]),
+            given=np.array(stored["given"], dtype=bool).reshape(width),
             relative_margin=float(stored["relative_margin"]),
             flat=Flat(
                 np.array(flat["free"], dtype=np.intp),

@@ -1,0 +1,18 @@
+"""What a run gives back: labels and regions, and the answers that prove them."""
+
+from askless.results.constraints import Constraints
+from askless.results.evidence import Evidence, Explanation
+from askless.results.labels import Labels
+from askless.results.region import Region, load_region
+from askless.results.run import Run, Stop
+
+__all__ = [
+    "Constraints",
+    "Evidence",
+    "Explanation",
+    "Labels",
+    "Region",
+    "Run",
+    "Stop",
+    "load_region",
+]

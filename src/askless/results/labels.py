@@ -1,0 +1,97 @@
+"""The result of labelling a table."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from askless import tables
+from askless.assumptions.protocol import NO, UNKNOWN, YES, Verdicts
+from askless.errors import InputError
+from askless.points import Bools, blocks
+from askless.results.evidence import Evidence, Explanation
+from askless.results.run import Result, Run, counted
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Labels(Result):
+    """A proved yes, a proved no or unknown for each row, as boolean arrays of shape (rows,).
+
+    `asked` marks the rows that the oracle answered itself.
+    """
+
+    table: tables.Table
+    verdicts: Verdicts
+    asked: Bools
+    evidence: Evidence
+    run: Run
+
+    @cached_property
+    def yes(self) -> Bools:
+        return self.verdicts == YES
+
+    @cached_property
+    def no(self) -> Bools:
+        return self.verdicts == NO
+
+    @cached_property
+    def unknown(self) -> Bools:
+        return self.verdicts == UNKNOWN
+
+    @cached_property
+    def guess(self) -> Bools:
+        """The label where there is one, and elsewhere the best estimate, which is not proved."""
+        guess = self.yes.copy()
+        if len(self.evidence.points) and self.unknown.any():
+            for span, block in blocks(self.table.values):
+                open_rows = self.unknown[span]
+                if open_rows.any():
+                    guess[span][open_rows] = self.evidence.closure.lean(block[open_rows]) > 0
+        return guess
+
+    def why(self, row: int) -> Explanation:
+        """The few answers that force the label of the row at this position."""
+        if not isinstance(row, int | np.integer) or not -len(self) <= row < len(self):
+            raise InputError(f"row must be a position from 0 to {len(self) - 1}, not {row!r}")
+        return self.evidence.explain(np.array(self.table.values[row]), int(self.verdicts[row]))
+
+    def to_frame(self) -> Any:
+        """The input table with the columns `askless_label` and `askless_source` added."""
+        return tables.attach(self.table, self.verdicts, self.asked)
+
+    def facts(self) -> dict[str, Any]:
+        """The summary as JSON."""
+        yes, no, asked = (int(np.count_nonzero(rows)) for rows in (self.yes, self.no, self.asked))
+        return {
+            "rows": len(self),
+            "yes": yes,
+            "no": no,
+            "unknown": len(self) - yes - no,
+            "asked": asked,
+            "inferred": yes + no - asked,
+            **self._facts(),
+        }
+
+    def summary(self) -> str:
+        """What was found, what it cost and what the audit showed, in a few lines."""
+        facts = self.facts()
+        saved = facts["yes"] + facts["no"] - max(self.calls, len(self.evidence.points))
+        lines = [
+            "{rows:,} rows: {yes:,} yes, {no:,} no, {unknown:,} unknown ({asked:,} asked, "
+            "{inferred:,} inferred under {}).".format(self.evidence.assumption, **facts),
+            self._spent() + (f" That saved {counted(saved, 'call')}." if saved > 0 else ""),
+            self._audit("the inferred rows"),
+        ]
+        return "\n".join([*lines, *self.run.notes])
+
+    def __len__(self) -> int:
+        return len(self.verdicts)
+
+    def __repr__(self) -> str:
+        return (
+            "<Labels: {rows:,} rows, {yes:,} yes, {no:,} no, {unknown:,} unknown; "
+            "{calls:,} calls, stop={stop!r}>".format(**self.facts())
+        )

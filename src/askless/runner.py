@@ -1,0 +1,108 @@
+"""The one gate for paid calls: keep the workers busy, and record each answer as it returns."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+
+import numpy as np
+
+from askless.answers import Answer, Outcome
+from askless.errors import InputError, OracleFailed
+from askless.journal import Entry
+from askless.oracles import Undo, Workers
+from askless.study.session import Session
+
+RECOVERY_SECONDS = 10.0  # once calls have cost this much, their answers are worth a file
+_FAILURES_AT_START = 5
+
+
+class Runner:
+    """With `recovery_id`, answers that have no journal, or a failing one, get a private one."""
+
+    def __init__(
+        self,
+        session: Session,
+        workers: Workers,
+        recovery_id: str | None,
+        watch: Callable[[Session], None] | None = None,
+    ) -> None:
+        self._session, self._history = session, session.history
+        self._workers, self._recovery_id, self._watch = workers, recovery_id, watch
+        self._in_flight: dict[Future[list[Outcome]], list[Entry]] = {}
+        self._seconds = 0.0
+        self._has_worked = False
+        self._failed: dict[int, Outcome] = {}  # by question, until a call has worked
+
+    def run(self) -> None:
+        try:
+            while self._step():
+                pass
+        except BaseException as error:
+            self._salvage(journal_failed=isinstance(error, InputError))
+            raise
+        if self._failed:
+            raise self._never_worked()
+
+    def _step(self) -> bool:
+        """Record what has returned before anything else, so it is on disk and informs the next."""
+        finished = next((future for future in self._in_flight if future.done()), None)
+        if finished is not None:
+            self._collect(finished)
+            return True
+        if len(self._in_flight) < self._workers.capacity and (
+            entries := self._session.issue(self._workers.batch)
+        ):
+            try:
+                points = np.array([entry.point for entry in entries])
+                self._in_flight[self._workers.submit(points)] = entries
+            except Undo:
+                self._session.undo(entries[0])
+            return True
+        wait(self._in_flight, return_when=FIRST_COMPLETED)
+        return bool(self._in_flight)
+
+    def _collect(self, future: Future[list[Outcome]]) -> None:
+        entries, outcomes = self._in_flight[future], future.result()
+        with self._history.transaction():  # a whole batch is on disk before any of it is studied
+            for entry, outcome in zip(entries, outcomes, strict=True):
+                self._session.store(entry, outcome)
+        del self._in_flight[future]
+        for entry, outcome in zip(entries, outcomes, strict=True):
+            self._session.study(entry)
+            self._has_worked |= outcome.answer is not Answer.FAILED
+            if self._history.task.reads_as(outcome) is Answer.FAILED:
+                self._failed[entry.id] = outcome
+        if self._has_worked:
+            self._failed.clear()
+        elif len(self._failed) >= _FAILURES_AT_START:
+            raise self._never_worked()
+        before, self._seconds = self._seconds, self._seconds + sum(o.seconds for o in outcomes)
+        if before < RECOVERY_SECONDS <= self._seconds and self._history.journal is None:
+            self._rescue()
+        if self._watch is not None:
+            self._watch(self._session)
+
+    def _salvage(self, journal_failed: bool) -> None:
+        """Keep the answers that had returned when the run was cut off."""
+        stored = {id(outcome) for _, outcome in self._history.calls}
+        for future, entries in self._in_flight.items():
+            if future.done() and not future.cancelled() and future.exception() is None:
+                for entry, outcome in zip(entries, future.result(), strict=True):
+                    if id(outcome) not in stored:
+                        with contextlib.suppress(InputError):  # it is in memory, and rescued below
+                            self._session.store(entry, outcome)
+        if journal_failed and self._session.calls:
+            self._rescue()
+
+    def _rescue(self) -> None:
+        if self._recovery_id is not None:
+            self._history.rescue(self._recovery_id)
+
+    def _never_worked(self) -> OracleFailed:
+        detail = next(iter(self._failed.values())).detail
+        return OracleFailed(
+            f"the oracle failed on every question ({len(self._failed)} so far), and none of them "
+            f"was recorded as an answer. It said:\n{detail}"
+        )

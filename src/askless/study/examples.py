@@ -1,0 +1,138 @@
+"""Examples from a table, from a drawing function or from nowhere, and which are held out."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from askless.errors import InputError
+from askless.journal import Task
+from askless.points import Bools, Floats, extent
+from askless.results.coverage import examples_needed
+from askless.space import Space, space_of
+from askless.space.options import given_limits, require_inside
+from askless.study.options import Options
+from askless.tables import Table, as_table, default_names
+
+HELD_OUT_SHARE = 0.2
+_FEWEST_TO_SPLIT = 10
+_SMALLEST_DRAWN_EPSILON = 1e-4  # about 600,000 draws
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Which examples choose the questions, which bound the coverage and which spot a plateau."""
+
+    learned: Bools
+    held_out: Bools
+    watched: Bools
+
+    @classmethod
+    def of(cls, count: int, drawn: int) -> Split:
+        if drawn:
+            # A plateau leads to more draws and so to other questions: it needs its own examples.
+            part = np.digitize(np.arange(count), [drawn, drawn + drawn // 3])
+            return cls(part == 2, part == 0, part == 1)
+        # By position alone, so that another seed, assumption or longer table holds out the same.
+        held_out = np.random.default_rng(0).random(count) < HELD_OUT_SHARE
+        held_out &= count >= _FEWEST_TO_SPLIT
+        return cls(~held_out, held_out, held_out)
+
+
+class Drawer:
+    """Calls `draw(count)`, `draw(rng, count)` or, for one example at a time, `draw()`."""
+
+    def __init__(self, draw: Callable[..., Any], options: Options) -> None:
+        if options.epsilon < _SMALLEST_DRAWN_EPSILON:
+            raise InputError(
+                f"epsilon={options.epsilon:g} would take millions of draws: "
+                f"use {_SMALLEST_DRAWN_EPSILON:g} or more"
+            )
+        self._draw, self._columns = draw, options.columns
+        self._rng = np.random.default_rng([options.seed, 1])
+        parameters = inspect.signature(draw).parameters.values()
+        positional = [p for p in parameters if p.kind <= p.VAR_POSITIONAL]
+        self._arguments = sum(p.default is p.empty for p in positional) or min(1, len(positional))
+        self.first: Table | None = None
+
+    def more(self, count: int) -> Floats:
+        """Exactly `count` examples. The function may return fewer than it is asked for."""
+        parts, missing, empty_draws = [], count, 0
+        while missing > 0:
+            table = self._table(missing)
+            self.first = self.first or table
+            if table.columns != self.first.columns:
+                raise InputError(
+                    f"the drawing function gave the columns {self.first.columns}, "
+                    f"and then {table.columns}"
+                )
+            empty_draws = 0 if len(table.values) else empty_draws + 1
+            if empty_draws == 1000:
+                raise InputError("the drawing function returned no example 1,000 times in a row")
+            parts.append(table.values[:missing])
+            missing -= len(parts[-1])
+        return np.vstack(parts)
+
+    def _table(self, count: int) -> Table:
+        if self._arguments == 0:
+            drawn = [self._draw() for _ in range(count)]
+        else:
+            drawn = self._draw(count) if self._arguments == 1 else self._draw(self._rng, count)
+        return as_table(drawn, columns=self._columns, what="the drawn examples")
+
+
+def region_task(examples: Any, options: Options) -> tuple[Task, Drawer | None]:
+    """The task for these examples, in a space that no held-out example has shaped."""
+    drawer, drawn = None, 0
+    if callable(examples):
+        drawer, needed = Drawer(examples, options), examples_needed(options.epsilon, options.delta)
+        drawn = 6 * needed
+        rows = drawer.more(drawn + drawn // 3)
+        # The box of n examples misses a share of about 2 * columns / n of the next ones.
+        boxed = 0 if options.bounds is not None else int(8 * rows.shape[1] / options.epsilon)
+        assert drawer.first is not None
+        table = replace(drawer.first, values=np.vstack([rows, drawer.more(max(2 * needed, boxed))]))
+    elif examples is None:
+        table = _no_examples(options)
+    else:
+        table = as_table(examples, columns=options.columns, what="examples")
+    bounds = options.assume.default_bounds() if options.bounds is None else options.bounds
+    limits = given_limits(bounds, table.columns)
+    if drawer is None:
+        require_inside(table.values, table.columns, *limits)
+    learned = table.values[Split.of(len(table.values), drawn).learned]
+    learned = learned[((learned >= limits[0]) & (learned <= limits[1])).all(axis=1)]
+    space = space_of(
+        learned, table.columns, bounds=bounds, steps=options.steps, margin=options.margin
+    )
+    return options.task("region", table, space, drawn), drawer
+
+
+def widened(space: Space, examples: Floats) -> Space:
+    """Default bounds grow to hold every example once the held-out ones have joined."""
+    if not len(examples):
+        return space
+    low, high = extent(examples)
+    return replace(
+        space,
+        lower=np.where(space.given, space.lower, np.minimum(space.lower, low)),
+        upper=np.where(space.given, space.upper, np.maximum(space.upper, high)),
+    )
+
+
+def _no_examples(options: Options) -> Table:
+    bounds = options.assume.default_bounds() if options.bounds is None else options.bounds
+    named = isinstance(bounds, Mapping) or options.columns is not None
+    if options.columns is not None:
+        columns = tuple(options.columns)
+    elif isinstance(bounds, Mapping):
+        columns = tuple(map(str, bounds))
+    elif isinstance(bounds, tuple | list | np.ndarray) and len(bounds) == 2:
+        columns = default_names(max(map(np.size, bounds)))
+    else:
+        raise InputError(f"with no examples, bounds must say where to search, not {bounds!r}")
+    return replace(as_table(np.empty((0, len(columns)))), columns=columns, named=named)

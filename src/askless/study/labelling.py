@@ -1,0 +1,132 @@
+"""The job of labelling a table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from askless.assumptions.pool import Pool
+from askless.assumptions.protocol import NO, UNKNOWN, YES, Chooser, Verdicts
+from askless.journal import History
+from askless.journal.history import answers_of, points_of
+from askless.points import Floats, Indices, blocks, distinct, locate, sample_positions, take
+from askless.results import Evidence, Labels, Run, Stop
+from askless.results.run import counted
+from askless.study.job import Job, beyond_margin
+from askless.tables import Table
+
+_SMALL_TABLE = 50  # up to this many distinct rows, a run never costs more than asking them all
+_SPARE_SHARE = 0.25  # on a larger table, it never costs more than this share on top
+_SHORTLIST = 1024
+
+
+class LabelJob(Job):
+    def __init__(self, history: History, table: Table) -> None:
+        super().__init__(history)
+        self.table = table
+        self._rows = table.values
+        self._pool = Pool(self._rows, self.closure)
+        self._scan = _distinct_rows(self._rows)
+        self._distinct: Indices = np.empty(0, dtype=np.intp)
+        self._room_until = 0
+        self._recount_at = 0
+
+    def has_room(self, questions: int) -> bool:
+        """Every open row must still be affordable. That limit only rises, so it is cached."""
+        while questions >= self._room_until and (more := next(self._scan, None)) is not None:
+            self._distinct = more
+            self._room_until = self._spare()
+        if questions >= max(self._room_until, self._recount_at):
+            open_rows = self._distinct[self._pool.settle(self._distinct) == UNKNOWN]
+            self._room_until = self._spare() + len(self._distinct) - len(open_rows)
+            self._recount_at = questions + len(open_rows) // 256  # recounting is not free
+        return questions < self._room_until
+
+    def ceiling(self) -> float:
+        self.has_room(self.questions + 2 * self.space.width + _SMALL_TABLE)  # scans far enough
+        return self._spare() + len(self._distinct)
+
+    def evidence(self) -> Evidence:
+        return answers_on_record(self.history)
+
+    def audit_candidates(self, rng: np.random.Generator, count: int) -> Floats:
+        size = min(count, len(self._rows))
+        return take(self._rows, rng.choice(len(self._rows), size, replace=False))
+
+    def stop(self, exhausted: bool) -> Stop:
+        if self._pool.settle_all().all():
+            return "done"
+        return "stuck" if exhausted else "budget"
+
+    def result(self, run: Run) -> Labels:
+        evidence, verdicts = self.evidence(), self._pool.settle_all()
+        asked = np.zeros(len(verdicts), dtype=bool)
+        for span, block in blocks(self._rows, 1 << 22):
+            at = locate(block, evidence.points)
+            asked[span] = at >= 0
+            verdicts[span][at >= 0] = np.where(evidence.answers[at[at >= 0]], YES, NO)
+        notes = (*self._notes(verdicts), *run.notes)
+        return Labels(self.table, verdicts, asked, evidence, replace(run, notes=notes))
+
+    def _new_chooser(self, rng: np.random.Generator, replaying: bool) -> Chooser:
+        if replaying:  # the chooser must not see what later answers proved
+            self._pool, self._room_until = Pool(self._rows, self.closure), self._spare()
+            self._recount_at = 0
+        self._pool.closure = self.closure
+        return self.closure.label_chooser(self._pool, rng)
+
+    def _last_resort(self) -> Floats | None:
+        """An open row: the one furthest from failures, or else nearest the boundary."""
+        open_rows = np.flatnonzero(self._pool.settle_all() == UNKNOWN)
+        for size in (_SHORTLIST, len(open_rows)):
+            rows = take(self._rows, open_rows[sample_positions(len(open_rows), size)])
+            rows = rows[self.history.is_new(rows)][:_SHORTLIST]
+            if len(rows) and self.history.unanswerable:
+                return rows[np.argmax(self._safety(rows, 1))]
+            if len(rows):
+                return rows[np.argmin(np.abs(self.closure.lean(rows))) if self.feed else 0]
+        return None
+
+    def _spare(self) -> int:
+        count = len(self._distinct)
+        return int(_SPARE_SHARE * count) if count > _SMALL_TABLE else 0
+
+    def _notes(self, verdicts: Verdicts) -> Iterator[str]:
+        if len(self.feed) < 20:
+            return
+        near = np.count_nonzero(~beyond_margin(self.closure, self.closure.points[-2048:]))
+        if self.closure.has_margin and near >= max(10, min(len(self.feed), 2048) / 4):
+            yield (
+                f"About {counted(int(near), 'answer')} lay within the rounding margin of the "
+                "boundary, where rows are asked one by one. If the oracle computes exactly, a "
+                "smaller margin saves those calls."
+            )
+        if verdicts.min() == verdicts.max() != UNKNOWN and len(self.feed) > 5 * self.space.width:
+            yield (
+                "Every row has the same label, which is the hardest case to prove inside tight "
+                "bounds. If the oracle accepts wider bounds, they can save most of these calls."
+            )
+
+
+def answers_on_record(history: History) -> Evidence:
+    task, entries = history.task, list(history.answered.values())
+    points, count = points_of(entries, task.space.width), len(entries)
+    asked, held_out, rows = np.ones(count, bool), np.zeros(count, bool), np.full(count, -1)
+    everything = Evidence(
+        task.assumption, task.space, points, answers_of(entries), asked, held_out, rows
+    )
+    return everything.subset(task.space.inside(points))
+
+
+def _distinct_rows(rows: Floats) -> Iterator[Indices]:
+    """The first copies of the rows in ever longer stretches of the table."""
+    found: Indices = np.empty(0, dtype=np.intp)
+    start, size = 0, _SHORTLIST
+    while start < len(rows):
+        stretch = np.arange(start, min(start + size, len(rows)))
+        stretch = stretch[locate(take(rows, stretch), take(rows, found)) < 0]
+        found = np.concatenate([found, stretch[distinct(take(rows, stretch))]])
+        yield found
+        start, size = start + size, min(2 * size, 1 << 17)

@@ -1,0 +1,233 @@
+"""The job of learning a region."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from askless.answers import Answer
+from askless.assumptions.pool import Pool
+from askless.assumptions.protocol import UNKNOWN, YES, Chooser, Closure
+from askless.journal import Entry, History, Purpose
+from askless.journal.history import answers_of
+from askless.points import Bools, Floats, distinct, key, locate, sample_positions
+from askless.results import Evidence, Region, Run, Stop
+from askless.results.coverage import Yardstick, examples_needed, most_missed
+from askless.results.region import percent
+from askless.study.examples import HELD_OUT_SHARE, Split, widened
+from askless.study.job import EPOCH, Job, conflict_in
+
+_LOOK_GROWTH = 1.2  # whether to stop is looked at each time the answers have grown by this factor
+_SEARCH_POINTS = 4096
+_SEARCH_PATIENCE = 1024  # without a budget; it finds a yes-set that fills 0.3% of the bounds
+_WATCHED = 1000
+
+
+class RegionJob(Job):
+    """Learns from most of the examples. The rest only join the finished region."""
+
+    def __init__(self, history: History, has_budget: bool) -> None:
+        task = history.task
+        self._has_budget = has_budget
+        self._split = Split.of(len(task.rows), task.drawn)
+        self._example_keys = set(map(key, task.rows))
+        learned = task.rows[self._split.learned & task.space.inside(task.rows)]
+        self._learned = learned[distinct(learned)]
+        self._learned_keys = set(map(key, self._learned))
+        self._yardstick = (
+            Yardstick(task.rows[self._split.held_out], task.delta, by_volume=False)
+            if len(task.rows)
+            else Yardstick.of_volume(task.space, task.delta)
+        )
+        super().__init__(history)
+        self._judge: tuple[int, Closure] | None = None
+        self._looked_at = -1
+        self._verdict: Stop | None = None
+        self._gain: tuple[int, float] | None = None
+
+    def propose(self) -> Floats | None:
+        return None if self._look() is not None else super().propose()
+
+    def learn(self, entry: Entry) -> Floats | None:
+        return entry.point[None] if self._rejects_example(entry) else super().learn(entry)
+
+    def conflict(self) -> Floats | None:
+        for entry in filter(self._rejects_example, self.history.answered.values()):
+            return entry.point[None]
+        return conflict_in(self.evidence().closure)
+
+    def allows(self, points: Floats, before: int | None = None) -> Bools:
+        examples = [point.tobytes() in self._learned_keys for point in points + 0.0]
+        return super().allows(points, before) & ~np.array(examples, dtype=bool)
+
+    def judge(self) -> Closure:
+        if self._judge is None or self._judge[0] != len(self.feed):
+            self._judge = len(self.feed), self._joined(self.feed).closure
+        return self._judge[1]
+
+    def evidence(self) -> Evidence:
+        return self._joined(list(self.history.answered.values()))
+
+    def examples_to_check(self) -> Floats:
+        supports = self.judge().points[self.judge().supports()]
+        return supports[self.history.is_new(supports)]
+
+    def audit_candidates(self, rng: np.random.Generator, count: int) -> Floats:
+        judge = self.judge()
+        yeses = judge.points[judge.answers]
+        if not len(yeses):
+            return self.space.uniform(rng, count)
+        count = min(count, 2048)
+        first, second = yeses[rng.integers(len(yeses), size=(2, count))]
+        between = first + rng.random((count, 1)) * (second - first)
+        return judge.space.snap(rng.permutation(np.vstack([between, self._jitter(first, rng)])))
+
+    def stop(self, exhausted: bool) -> Stop:
+        verdict = self._look()
+        if verdict is not None or not exhausted:
+            return verdict or "budget"
+        uniform = self.space.uniform(np.random.default_rng(0), 256)
+        if (self.closure.infer(np.vstack([uniform, self._watched()])) != UNKNOWN).all():
+            return "done"
+        return "stuck" if self.history.unanswerable else "plateau"
+
+    def coverage(self) -> float:
+        return self._yardstick.bound(self._learned_from(len(self.feed)))
+
+    def result(self, run: Run) -> Region:
+        coverage = self.coverage()
+        stop = "done" if coverage >= 1 - self.task.epsilon and run.stop != "budget" else run.stop
+        run = replace(run, stop=stop, notes=(*self._notes(coverage, stop), *run.notes))
+        return Region(self.evidence(), self._yardstick, coverage, run)
+
+    def _new_chooser(self, rng: np.random.Generator, replaying: bool) -> Chooser:
+        if len(self._learned):
+            return self.closure.region_chooser(self._learned, rng)
+        uniform = self.space.uniform(rng, _SEARCH_POINTS)
+        if self.closure.answers.any():
+            likely = uniform[self.closure.lean(uniform) > 0][:_WATCHED]
+            yeses = self.closure.points[self.closure.answers]
+            return self.closure.region_chooser(np.vstack([likely, yeses]), rng)
+        # Labelling points of the bounds finds a yes as fast as the assumption allows.
+        low, high = self.space.lower, self.space.upper
+        rows = np.vstack([self.space.snap(np.array([(low + high) / 2, high, low])), uniform])
+        return self.closure.label_chooser(Pool(rows, self.closure), rng)
+
+    def _given(self) -> Floats:
+        return self._learned
+
+    def _learns_from(self, entry: Entry) -> bool:
+        if entry.own and entry.purpose is Purpose.LEARN:
+            return key(entry.point) not in self._learned_keys
+        # An audit, or an earlier answer about an example, could give a held-out example away.
+        independent = not entry.purpose.is_audit and key(entry.point) not in self._example_keys
+        return independent and super()._learns_from(entry)
+
+    def _starts_epoch(self, count: int) -> bool:
+        if len(self._learned) or count % EPOCH == 0:
+            return count % EPOCH == 0
+        # With no examples the aim comes from the answers, so at first it is renewed more often.
+        yeses = np.flatnonzero(answers_of(self.feed[:count]))
+        return bool(len(yeses)) and int(count - yeses[0]).bit_count() == 1
+
+    def _rejects_example(self, entry: Entry) -> bool:
+        return entry.answer is Answer.NO and key(entry.point) in self._example_keys
+
+    def _joined(self, entries: list[Entry]) -> Evidence:
+        """Every example, and these answers."""
+        examples = self.task.rows
+        points = np.vstack([examples, self.points(entries)])
+        unused = np.array([not self._learns_from(entry) for entry in entries], dtype=bool)
+        held_out = np.concatenate([~self._split.learned, unused])
+        everything = Evidence(
+            self.task.assumption,
+            widened(self.space, examples),
+            points,
+            locate(points, self.points([e for e in entries if e.answer is Answer.NO])) < 0,
+            asked=locate(points, self.points(list(self.history.answered.values()))) >= 0,
+            held_out=locate(points, points[~held_out]) < 0,
+            rows=np.concatenate([np.arange(len(examples)), np.full(len(entries), -1)]),
+        )
+        kept = distinct(points)
+        return everything.subset(kept[everything.space.inside(points[kept])])
+
+    def _learned_from(self, count: int) -> Evidence:
+        """The region after `count` answers, before any held-out example joins it."""
+        evidence = replace(self._joined(self.feed[:count]), space=self.space)
+        return evidence.subset(~evidence.held_out & self.space.inside(evidence.points))
+
+    def _look(self) -> Stop | None:
+        """Whether to stop. It is looked at after fixed counts, so a resumed run stops alike."""
+        steps = math.floor(math.log(max(len(self.feed), 1) / 8, _LOOK_GROWTH))
+        count = min(len(self.feed), math.ceil(8 * _LOOK_GROWTH**steps) if steps >= 0 else 0)
+        if count != self._looked_at and self._verdict is None:
+            self._looked_at = count
+            self._verdict = "done" if self._reached(count) else self._plateau(count)
+        return self._verdict
+
+    def _reached(self, count: int) -> bool:
+        task, yardstick = self.task, self._yardstick
+        if most_missed(0, len(yardstick.points), task.delta) > task.epsilon:
+            return False
+        evidence = self._learned_from(count)
+        few = yardstick.points[:128]  # a cheap look first: most runs are far from their goal
+        if not yardstick.by_volume and (evidence.infer(few, YES) != YES).mean() > 8 * task.epsilon:
+            return False
+        return yardstick.bound(evidence) >= 1 - task.epsilon
+
+    def _plateau(self, count: int) -> Stop | None:
+        """Without a budget: when 100 calls have lately added under epsilon / 2 of coverage."""
+        if self._has_budget or count < 30 + 15 * len(self.space.flat.free):
+            return None
+        if not self.closure.answers.any():
+            return "plateau" if count >= _SEARCH_PATIENCE else None
+        watched = self._watched()
+        covered = watched[self._learned_from(count).infer(watched, YES) == YES]
+        gained = np.count_nonzero(self._learned_from(count // 2).infer(covered, YES) != YES)
+        # Made-up points include bad ones, so they are measured against what is covered.
+        whole = len(watched) if self._split.watched.sum() == len(watched) else max(len(covered), 1)
+        self._gain = count - count // 2, gained / whole
+        return "plateau" if gained / whole <= self.task.epsilon / 2 * (count / 2) / 100 else None
+
+    def _watched(self) -> Floats:
+        """Points like the good ones to come: examples if there are enough, else made-up ones."""
+        examples = self.task.rows[self._split.watched]
+        if len(examples) >= 50:
+            return examples[sample_positions(len(examples), _WATCHED)]
+        if not len(self._learned):
+            return self._yardstick.points[: 4 * _WATCHED]
+        rng = np.random.default_rng(0)
+        centres = self._learned[rng.integers(len(self._learned), size=_WATCHED)]
+        return self.space.snap(self._jitter(centres, rng))
+
+    def _jitter(self, points: Floats, rng: np.random.Generator) -> Floats:
+        return points + 0.5 * self.space.scale * rng.standard_normal(points.shape)
+
+    def _notes(self, coverage: float, stop: Stop) -> Iterator[str]:
+        task, held_out = self.task, self._yardstick.points
+        if not self.closure.answers.any():
+            yield "No yes was found. Give one good example, or narrower bounds."
+        elif stop == "plateau" and self._gain is not None:
+            calls, gain = self._gain
+            yield (
+                f"The last {calls:,} calls added about {gain:.1%} of coverage, and as many again "
+                "would likely add less. Give a budget to go on."
+            )
+        if coverage >= 1 - task.epsilon or self._yardstick.by_volume:
+            return
+        best = 1 - most_missed(0, len(held_out), task.delta)
+        if best < 1 - task.epsilon:
+            needed = math.ceil(examples_needed(task.epsilon, task.delta) / HELD_OUT_SHARE)
+            yield (
+                f"There are too few examples to show more than {percent(best)}: showing "
+                f"{percent(1 - task.epsilon)} takes at least {needed:,}."
+            )
+        outside = np.count_nonzero(~self.space.inside(held_out)) / max(len(held_out), 1)
+        if outside > task.epsilon / 2:
+            yield (
+                f"The bounds cap the coverage: {outside:.1%} of the held-out examples lie outside "
+                "them. Give wider bounds."
+            )

@@ -1,0 +1,287 @@
+"""Which question goes out next: repeats, rechecks, the audit and learning, within one budget."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+import numpy as np
+
+from askless.answers import Answer, Outcome
+from askless.errors import OracleFailed
+from askless.journal import Entry, History, Purpose
+from askless.journal.history import answers_of
+from askless.oracles.arguments import Arguments
+from askless.points import Floats, key
+from askless.results import Labels, Region, Run
+from askless.results.run import counted
+from askless.study.audit import Audit
+from askless.study.job import Job, beyond_margin
+from askless.study.violations import changed_oracle, violation
+
+_PATIENCE = 20  # questions in a row without an answer, after which learning is given up
+
+
+class Session:
+    """One process's work on a task. The budget and the counts of calls are its own.
+
+    `new_job` builds the job from the history. `renew` may give an exhausted task more to learn
+    from, and says whether it did.
+    """
+
+    def __init__(
+        self,
+        history: History,
+        new_job: Callable[[History], Job],
+        budget: int | None = None,
+        renew: Callable[[History], bool] | None = None,
+    ) -> None:
+        self.history = history
+        self.budget = np.inf if budget is None else budget
+        self.calls = self.audit_calls = 0
+        self._new_job, self._renew = new_job, renew
+        self._issued = self._audit_issued = 0
+        self._reserve = 0 if budget is None else budget // 5
+        self._may_recheck = False
+        self._silence = 0
+        self._trouble: Outcome | None = None
+        self._again: deque[int] = deque()  # ids of pending questions that are due another call
+        self.restart()
+
+    def restart(self) -> None:
+        """Derive everything anew from the history."""
+        self.job = self._new_job(self.history)
+        self._audit = Audit(self.job)
+        self._conflict = self.job.conflict() if self.history.answered else None
+        self._exhausted = False
+        self._unchecked: deque[Floats] | None = None
+
+    @cached_property
+    def arguments(self) -> Arguments:
+        task = self.history.task
+        whole = (task.space.steps > 0) & (task.space.steps % 1 == 0)
+        return Arguments(task.space.columns, task.named, whole, task.integer)
+
+    def take_over(self, automatic: bool) -> None:
+        """Start a run: what was in flight is asked again, and an automatic oracle is rechecked."""
+        self._may_recheck = automatic
+        pending = self.history.pending.values()
+        if automatic:
+            self._again.extend(e.id for e in pending if e.purpose is Purpose.RECHECK)
+            if self._conflict is not None:
+                self._doubt(self._conflict)
+            elif not self._again:
+                stale = [entry.point for entry in self.history.changed.values()]
+                for point in stale or self._nearest_boundary():
+                    self._queue(point, Purpose.RECHECK)
+        self._again.extend(e.id for e in pending if e.purpose is not Purpose.RECHECK)
+        self._again = deque(dict.fromkeys(self._again))
+
+    def issue(self, count: int) -> list[Entry]:
+        """Up to `count` questions, each of which costs one call."""
+        entries: list[Entry] = []
+        while len(entries) < count and self._issued < self.budget:
+            entry = self._repeat() or self._fresh()
+            if entry is None:
+                break
+            entries.append(entry)
+            self._issued += 1
+            self._audit_issued += entry.purpose.is_audit
+        return entries
+
+    def store(self, entry: Entry, outcome: Outcome) -> None:
+        self.calls += 1
+        self.audit_calls += entry.purpose.is_audit
+        self.history.add_call(entry, outcome)
+
+    def study(self, entry: Entry) -> None:
+        """Draw the consequences of a question's latest call, once that is safely stored."""
+        if entry.answer is None:
+            self._again.append(entry.id)
+        elif entry.is_answered:
+            self._learn(entry)
+        elif entry.purpose is Purpose.RECHECK and self._conflict is None:
+            self._trouble = entry.calls[-1]
+        elif entry.purpose is Purpose.LEARN:
+            self._exhausted = False
+            self._silence += 1
+            if self._silence == _PATIENCE and self._may_recheck:
+                for point in self._nearest_boundary()[: self.job.has_room(self.job.questions)]:
+                    self._queue(point, Purpose.RECHECK)  # tells a dead oracle from a failing area
+
+    def undo(self, shown: Entry) -> None:
+        """Take back this run's latest answer: ask it again, and then the question now shown."""
+        self._issued -= 1
+        self._again.appendleft(shown.id)
+        if self.calls:
+            latest = next(entry for entry, _ in reversed(self.history.calls) if not entry.withdrawn)
+            self.history.withdraw(latest.point)
+            self.restart()
+            self._queue(latest.point, latest.purpose)
+            self._again.rotate(1)
+            self.calls, self._issued = self.calls - 1, self._issued - 1
+            self.audit_calls -= latest.purpose.is_audit and self.audit_calls > 0
+
+    def require_sound(self) -> None:
+        if self._conflict is not None:
+            raise violation(self.job.evidence(), self._conflict, self.history)
+        if self.history.changed:
+            raise changed_oracle(self.history)
+        if self._trouble is not None:
+            raise OracleFailed(
+                "the oracle no longer answers a question that it answered before. "
+                f"Every answer is kept. It said:\n{self._trouble.detail or 'skip'}"
+            )
+
+    def result(self) -> Labels | Region:
+        if self._conflict is None:
+            self._conflict = self.job.conflict()
+        self.require_sound()
+        waiting = bool(self.history.learning())
+        stop = self.job.stop(self._exhausted and not waiting)
+        if self._silence >= _PATIENCE and stop != "done":
+            stop = "stuck"
+        if self.history.task.check_examples and len(self.job.examples_to_check()):
+            stop = "budget"
+        audits = [e for e in self.history.answered.values() if e.own and e.purpose.is_audit]
+        latest = max((entry.id for entry in self.job.feed[-1:]), default=0)
+        random = sum(entry.purpose is Purpose.RANDOM and entry.id > latest for entry in audits)
+        run = Run(self.calls, self.audit_calls, stop, len(audits), random, tuple(self._notes()))
+        return self.job.result(run)
+
+    @contextmanager
+    def guard(self) -> Iterator[None]:
+        """Whatever goes wrong, Ctrl-C included, carries the answers so far."""
+        try:
+            yield
+        except BaseException as error:
+            error.answers = self.history.answers()  # type: ignore[attr-defined]
+            raise
+
+    def close(self) -> None:
+        if self.history.journal is not None:
+            self.history.journal.close()
+
+    def _repeat(self) -> Entry | None:
+        pending = self.history.pending
+        self._again = deque(id for id in self._again if id in pending)
+        for id in self._again:
+            if pending[id].purpose is Purpose.RECHECK or not self._in_doubt():
+                self._again.remove(id)
+                return pending[id]
+        return None
+
+    def _in_doubt(self) -> bool:
+        """While it is, only calls that would settle the doubt are worth paying for."""
+        rechecking = self._may_recheck and any(
+            entry.purpose is Purpose.RECHECK for entry in self.history.pending.values()
+        )
+        unsound = self._conflict is not None or self._trouble is not None
+        return unsound or rechecking or bool(self.history.changed)
+
+    def _fresh(self) -> Entry | None:
+        if self._in_doubt():
+            return None
+        kept = min(self._audit.left, self._reserve - self._audit_issued)
+        if self.budget - self._issued <= kept:
+            if self.history.learning():
+                return None
+            if found := self._audit.final():
+                return self._add(*found)
+            self._reserve = self._audit_issued + kept // 2  # nothing is forced yet: learn on
+        if (self.budget == np.inf or kept > 1) and (found := self._audit.early()):
+            return self._add(*found)
+        point = self._propose()
+        if point is not None:
+            return self._add(point, Purpose.LEARN)
+        if self.history.learning():
+            return None
+        found = self._audit.final() or self._example_to_check()
+        return None if found is None else self._add(*found)
+
+    def _propose(self) -> Floats | None:
+        while not self._exhausted and self._silence < _PATIENCE:
+            point = self.job.propose()
+            if point is not None or self.history.learning():
+                return point
+            if self._renew and self.job.stop(True) == "plateau" and self._renew(self.history):
+                self.restart()
+            else:
+                self._exhausted = True
+        return None
+
+    def _example_to_check(self) -> tuple[Floats, Purpose] | None:
+        if not self.history.task.check_examples:
+            return None
+        if self._unchecked is None:
+            self._unchecked = deque(self.job.examples_to_check())
+        while self._unchecked:
+            if self.history.is_new((point := self._unchecked.popleft())[None])[0]:
+                return point, Purpose.EXAMPLE
+        return None
+
+    def _add(self, point: Floats, purpose: Purpose) -> Entry:
+        entry = self.history.add_question(point, purpose)
+        self._audit.note(entry)
+        self.job.questions += purpose is not Purpose.RECHECK
+        return entry
+
+    def _queue(self, point: Floats, purpose: Purpose) -> None:
+        self._again.append(self._add(point, purpose).id)
+
+    def _learn(self, entry: Entry) -> None:
+        if self.history.answered[key(entry.point)] is not entry:
+            return
+        learned = len(self.job.feed)
+        conflict = self.job.learn(entry)
+        if len(self.job.feed) > learned:
+            self._exhausted, self._silence, self._unchecked = False, 0, None
+        if conflict is not None and self._conflict is None:
+            self._conflict = conflict
+            self._doubt(conflict)
+        elif conflict is not None and len(conflict) == 1:  # a rejected example explains it all
+            self._conflict = conflict
+
+    def _doubt(self, points: Floats) -> None:
+        """Ask a conflict's points again: the fault may be the oracle's or an example's."""
+        history = self.history
+        if not self._may_recheck or len(points) == 1:
+            return
+        rechecked = {key(e.point) for e in history.entries.values() if e.purpose is Purpose.RECHECK}
+        room = min(self.budget - self._issued, self.job.ceiling() - self.job.questions)
+        new = [point for point in points[::-1] if key(point) not in rechecked]
+        for point in new[: int(max(0, min(room, len(new))))]:
+            self._queue(point, Purpose.RECHECK)
+
+    def _nearest_boundary(self) -> list[Floats]:
+        """The yes and the no that a changed oracle would most likely answer otherwise."""
+        entries = [entry for entry in self.job.feed if entry.id <= self.history.inherited]
+        entries = self.job.feed if self._silence else entries
+        if not entries:
+            return []
+        closure, points, answers = self.job.closure, self.job.points(entries), answers_of(entries)
+        lean = closure.lean(points) * np.where(answers, 1, -1)
+        nearest = []
+        for side in (answers, ~answers):
+            order = np.flatnonzero(side)[np.argsort(lean[side])]
+            order = order[lean[order] > 0] if closure.has_margin else order
+            for start in range(0, len(order), 64):
+                chunk = order[start : start + 64]
+                clear = beyond_margin(closure, points[chunk]) | (not closure.has_margin)
+                if clear.any():
+                    nearest.append(points[chunk[clear][0]])
+                    break
+        return nearest
+
+    def _notes(self) -> Iterator[str]:
+        entries = self.history.unanswerable.values()
+        failed = [entry for entry in entries if entry.answer is Answer.FAILED]
+        if failed:
+            last = (failed[-1].calls[-1].detail.strip().splitlines() or ["no reason given"])[-1]
+            yield f"{counted(len(failed), 'question')} failed and gave no label. The last: {last}"
+        if len(entries) > len(failed):
+            yield f"{counted(len(entries) - len(failed), 'question')} skipped."
+        if waiting := sum(e.purpose is not Purpose.RECHECK for e in self.history.pending.values()):
+            yield f"{counted(waiting, 'question')} still without an answer."
