@@ -1,3 +1,4 @@
+import importlib.util
 import multiprocessing
 import os
 import signal
@@ -114,6 +115,15 @@ def test_an_oracle_that_cannot_travel_is_refused_before_any_call(ask, process_po
 
     with pytest.raises(InputError, match="not a number"):
         ask(FailsToLoad(), processes=True)
+
+
+def test_a_function_whose_module_is_not_on_the_path_travels_whole(ask, tmp_path, monkeypatch):
+    path = tmp_path / "plug_in.py"
+    path.write_text("def limit(): return 1\ndef test(p): return p['x'] > limit()")
+    spec = importlib.util.spec_from_file_location("plug_in", path)
+    monkeypatch.setitem(sys.modules, "plug_in", module := importlib.util.module_from_spec(spec))
+    spec.loader.exec_module(module)
+    assert [o.answer for o in ask(module.test, (2, 0), (0, 0), timeout=30)] == [YES, NO]
 
 
 def test_a_script_needs_no_main_guard_and_exits_past_a_hung_thread(tmp_path):

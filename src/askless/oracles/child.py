@@ -24,8 +24,8 @@ GRACE_SECONDS = 0.5
 # Time for output to arrive after the exit, as through `tee`. Errs toward reading the last line.
 _LINGER_SECONDS = 1.0
 _FIRST_TICK, _LAST_TICK = 0.001, 0.05
-# A call may print 64 MB and 1 MB more for each second: a long log passes, a print loop does not.
-_OUTPUT_LIMIT, _OUTPUT_PER_SECOND = 64 << 20, 1 << 20
+# A call may print 64 MB and 64 kB more each second: a long log passes, a print loop does not.
+_OUTPUT_LIMIT, _OUTPUT_PER_SECOND = 64 << 20, 64 << 10
 # The tail that is shown starts at a line or word: half a credential could not be masked.
 _TAIL_BYTES = DETAIL_LIMIT * 3 // 4
 # The guard's input closes when this process dies, even by SIGKILL, and it then ends the group.

@@ -73,7 +73,9 @@ class PerWorker(PythonOracle):
         self._build = build
 
     def build(self, arguments: Arguments) -> Test:
-        return _python_oracle(self._build()).build(arguments)
+        built = _python_oracle(self._build())
+        built.check(arguments)
+        return built.build(arguments)
 
 
 class Vectorized(PythonOracle):

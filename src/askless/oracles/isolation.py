@@ -50,10 +50,10 @@ class Recipe:
         return self.oracle.caller(self.arguments, self.timeout)
 
     def pickled(self) -> bytes:
-        import cloudpickle
+        from askless.oracles.pickling import dumps
 
         try:
-            return cloudpickle.dumps(self)
+            return dumps(self)
         except Exception as error:
             raise unsendable(f"{type(error).__name__}: {error}") from error
 
