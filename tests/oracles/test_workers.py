@@ -161,6 +161,28 @@ def test_leaving_ends_calls_in_flight_and_none_of_them_is_an_answer(xy, pids, ki
     assert not pids.alive()
 
 
+@pytest.mark.skipif(
+    "threading.current_thread() is not threading.main_thread()", reason="needs signal handlers"
+)
+def test_what_a_thread_returns_after_ctrl_c_is_no_answer(ask):
+    def test(point):
+        if point["x"]:
+            signal.raise_signal(signal.SIGINT)  # which would also end the program that it runs
+        return False
+
+    previous = signal.signal(signal.SIGINT, lambda *_: None)  # as if the main thread were busy
+    try:
+        outcomes = ask(test, (0, 0), (1, 0), (0, 0), workers=2)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert [(o.answer, o.cause) for o in outcomes] == [
+        (NO, None),
+        (FAILED, Failure.OTHER),
+        (NO, None),
+    ]
+    assert signal.set_wakeup_fd(-1) == -1
+
+
 def test_a_process_pool_takes_lambdas_and_keeps_one_oracle_for_each_worker(xy, pids, process_pool):
     note = noting(pids)
     oracle = PerWorker(lambda: note() or (lambda p: p["x"] > 3))

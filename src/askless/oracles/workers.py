@@ -21,6 +21,7 @@ from askless.oracles import remote
 from askless.oracles.arguments import Arguments
 from askless.oracles.child import require_posix
 from askless.oracles.cluster import DaskExecutor
+from askless.oracles.interrupts import Interrupts
 from askless.oracles.isolation import ProcessCaller, Recipe
 from askless.oracles.protocol import Caller, Oracle, failed, trace
 from askless.points import Floats
@@ -28,6 +29,7 @@ from askless.points import Floats
 Outcomes = Future[list[Outcome]]
 
 _MOST_THREADS = 4096
+_STOPPED = failed(Failure.OTHER, "the run was stopped during this call")
 
 
 class Workers(ABC):
@@ -124,12 +126,13 @@ class _Background(Workers):
     """Every future is resolved by the time it closes, and never by an ordinary exception."""
 
     def __init__(self) -> None:
-        self._pending: dict[Outcomes, int] = {}  # the number of points of each
+        self._pending: dict[Outcomes, tuple[int, int]] = {}  # its points; interrupts before it
+        self._interrupts = Interrupts()
 
     def submit(self, points: Floats) -> Outcomes:
         future: Outcomes = Future()
         future.set_running_or_notify_cancel()
-        self._pending[future] = len(points)
+        self._pending[future] = len(points), self._interrupts.count()
         self._start(future, np.array(points, dtype=float))
         return future
 
@@ -137,7 +140,9 @@ class _Background(Workers):
     def _start(self, future: Outcomes, points: Floats) -> None: ...
 
     def _resolve(self, future: Outcomes, result: list[Outcome] | BaseException) -> None:
-        count = self._pending.get(future, 0)
+        count, interrupts = self._pending.get(future, (0, 0))
+        if self._interrupts.count() > interrupts:
+            result = [_STOPPED] * count
         with suppress(InvalidStateError):  # the first result stands
             if isinstance(result, KeyboardInterrupt):
                 future.set_exception(result)
@@ -150,9 +155,9 @@ class _Background(Workers):
 
     def _abandon(self) -> None:
         """Done before anything is ended, so that no effect of the ending passes for an answer."""
-        stopped = failed(Failure.OTHER, "the run stopped during this call")
-        for future, count in self._pending.copy().items():
-            self._resolve(future, [stopped] * count)
+        for future, (count, _) in self._pending.copy().items():
+            self._resolve(future, [_STOPPED] * count)
+        self._interrupts.close()
 
 
 class _Threads(_Background):
@@ -191,11 +196,11 @@ class _OnExecutor(_Background):
     def __init__(self, recipe: Recipe, executor: Executor) -> None:
         from concurrent.futures import ProcessPoolExecutor
 
-        super().__init__()
         if recipe.isolated or isinstance(executor, ProcessPoolExecutor | DaskExecutor):
             recipe.pickled()
         self._executor = executor
         self._job = remote.Job(recipe)
+        super().__init__()
         self._serials = itertools.count()
         self._tasks: set[Outcomes] = set()
 
