@@ -45,7 +45,6 @@ class DelimitedSource(FileSource):
         self.separator, head, self._layout = self._detect(options)
         self.names = self.untyped = self._layout.names(self.what)
         self.nameless = self._layout.index_column()
-        self.dots_may_group = self.separator == ";"
         above = head[: self._layout.header_row]
         self.typed_header = above[-1].typed if above else self.separator.join(self.names).encode()
         self._first_line = above[-1].next_line if above else 1
@@ -156,7 +155,7 @@ class DelimitedSource(FileSource):
         else:
             self._copy_as_text(self.encoding, newline="")
         head = self.head()
-        if b"\0" in head:
+        if 10 * head.count(b"\0") > len(head):  # valid UTF-8, but surely UTF-16
             raise undecodable(self.what, self.encoding)
         if head.count(b"\r") > 2 * head.count(b"\n"):  # Excel's "CSV (Macintosh)"
             self._copy_as_text("utf-8", newline=None)

@@ -49,7 +49,8 @@ def _series(column: Any) -> pl.Series:
         return pl.Series(column.to_numpy())
     missing = np.flatnonzero(column.isna())
     if column.dtype.kind in "biuf":
-        series = pl.Series(np.asarray(column.fillna(column.dtype.type(0)).tolist()))
+        kind = getattr(column.dtype, "numpy_dtype", column.dtype.type)
+        series = pl.Series(column.to_numpy(dtype=kind, na_value=0))
     else:
         series = pl.Series(list(map(str, column.astype(str).tolist())), dtype=pl.String)
     return series.scatter(missing, None) if len(missing) else series

@@ -25,6 +25,7 @@ def write_with_marks(file: BinaryIO, kind: Format, table: Table, codes: np.ndarr
     kept = [at for at, name in enumerate(source.names) if not is_added(name)]
     header = [*(source.header()[at] for at in kept), *ADDED_COLUMNS]
     if kind == "xlsx" and isinstance(source, WorkbookSource):
+        source.require_unchanged()
         rows = zip(source.rows(), codes, strict=True)
         write_sheet(file, header, ([*(row[at] for at in kept), *MARKS[code]] for row, code in rows))
     elif kind in ("csv", "tsv") and isinstance(source, DelimitedSource):

@@ -19,6 +19,9 @@ from askless.tables.table import EXACT_INTEGERS, Table, is_added, pick_columns, 
 
 _SAMPLE_CELLS = 50_000  # enough to tell what a column is; every later cell is still checked
 _NAMES_SHOWN = 8
+_MOST_ROWS_TOTALLED = 100_000  # totals come from sheets that people keep by hand
+_ROUNDED_TOTAL = 1e-3  # errs toward looking, since the row must also call itself a total
+_TOTAL = re.compile(r"\s*(grand )?(totals?|sum):?\s*", re.IGNORECASE)
 
 
 def source_table(source: Source, columns: Sequence[str] | None) -> Table:
@@ -40,6 +43,7 @@ def source_table(source: Source, columns: Sequence[str] | None) -> Table:
     spellings = _spellings([sample[name] for name in used], source)
     values = gather(_blocks(source, spellings), len(used))
     source.require_unchanged()
+    _refuse_totals(source, values)
     notes = list(source.notes)
     if any(style.mark == "," for style in spellings.values()):
         notes.append("Numbers have decimal commas.")
@@ -55,6 +59,21 @@ def column_values(source: Source, names: Sequence[str], rows: Sequence[int] | No
     positions = np.arange(frame.height) if rows is None else np.asarray(rows, dtype=int)
     spellings = _spellings([frame[name] for name in names], source)
     return _convert(frame[positions], spellings, source, positions)
+
+
+def _refuse_totals(source: Source, values: Floats) -> None:
+    """A row of totals is no point: it would stretch the bounds far beyond the data."""
+    if not source.untyped or not 2 < len(values) <= _MOST_ROWS_TOTALLED:
+        return
+    with np.errstate(over="ignore", invalid="ignore"):
+        if not np.isclose(values[:-1].sum(axis=0), values[-1], rtol=_ROUNDED_TOTAL).any():
+            return
+    last = pl.concat(source.batches()).row(-1)
+    for word in filter(_TOTAL.fullmatch, map(str, last)):
+        raise InputError(
+            f"{source.what}, {source.place(len(values) - 1)} says {word!r} and adds up the rows "
+            "above it: delete that row"
+        )
 
 
 def _sample(source: Source) -> pl.DataFrame:
@@ -125,10 +144,16 @@ def _spellings(sample: Sequence[pl.Series], source: Source) -> dict[str, Spellin
     if not texts:
         return spellings
     mark = source.decimal or spelling.decimal_mark(pl.concat(texts.values()))
-    if mark is None and not source.dots_may_group:
+    # Semicolons come from places where 1.234 means 1234, and tabs come from anywhere.
+    doubt = source.separator == ";" or (
+        source.separator == "\t" and any(map(spelling.may_be_thousands, texts.values()))
+    )
+    if mark is None and not doubt:
         mark = "."
+    # Outside text files, a true number can arrive as 1.234 beside text with decimal commas.
+    can_group = mark == "." or (mark == "," and bool(source.separator))
     for name, cells in texts.items():
-        grouped = mark is not None and bool(source.decimal or spelling.shows_grouping(cells, mark))
+        grouped = bool(source.decimal) or (can_group and spelling.shows_grouping(cells, str(mark)))
         spellings[name] = Spelling(mark, grouped, spelling.are_truths(cells))
     return spellings
 
@@ -155,7 +180,10 @@ def _convert(
         values[:] = _cast(style.parse(cells) if cells.dtype == pl.String else cells)
         for at in np.flatnonzero(~np.isfinite(values) | _inexact(cells, values))[:1].tolist():
             place = f"{source.what}, {source.place(int(rows[at]))}, column {name!r}"
-            raise InputError(f"{place}: {_problem(cells[at], values[at], style)}")
+            problem = _problem(cells[at], values[at], style)
+            if rows[at] == 0 and source.is_file and not any(map(str.isdigit, str(cells[at]))):
+                problem += ". A row of units must go; for a row of names, set the header_row option"
+            raise InputError(f"{place}: {problem}")
     return np.ascontiguousarray(by_column.T)
 
 

@@ -17,7 +17,7 @@ class Source(ABC):
     untyped: Collection[str] = ()  # columns in which numbers arrive as text
     nameless: Collection[str] = ()  # columns whose name is made up, such as a saved row index
     decimal: str | None = None  # the user's word on the decimal mark
-    dots_may_group = False  # whether 1.234 is as likely to mean 1234
+    separator = ""  # of a text file
     is_file = True
 
     @abstractmethod

@@ -82,6 +82,11 @@ def shows_grouping(cells: pl.Series, mark: str) -> bool:
     return bool((grouped & ~cells.str.contains(AMBIGUOUS)).any())
 
 
+def may_be_thousands(cells: pl.Series) -> bool:
+    """Whether whole numbers stand among cells such as 1.234, as they would if that meant 1234."""
+    return cells.str.contains(AMBIGUOUS).any() and cells.str.contains(INTEGER).any()
+
+
 def are_truths(cells: pl.Series) -> bool:
     """Whether most cells say true or false."""
     return 2 * cells.str.to_lowercase().is_in(list(_TRUTHS)).sum() > len(cells)

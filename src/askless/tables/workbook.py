@@ -58,9 +58,6 @@ class WorkbookSource(FileSource):
             }
             yield pl.DataFrame(columns, schema=dict.fromkeys(self.names, pl.String))
 
-    def require_unchanged(self) -> None:
-        """The rows that were read are the ones that are written."""
-
     def _choose(
         self, book: Any, sheets: list[str], options: ReadOptions
     ) -> tuple[str, list[list[Any]], Layout]:
@@ -69,7 +66,10 @@ class WorkbookSource(FileSource):
         for name in [self._named(options.sheet, sheets)] if options.sheet else sheets:
             sheet = book.get_sheet_by_name(name)
             above = sheet.start[0] if sheet.start else 0
-            cells = [[""] * sheet.width] * above + sheet.to_python()
+            cells = [[""] * sheet.width] * above + [
+                [getattr(cell, "value", cell) for cell in row]  # an error cell becomes #DIV/0!
+                for row in sheet.to_python(preserve_errors=True)
+            ]
             head = cells[: (options.header_row or 0) + HEAD_ROWS]
             texts = [[self._text(cell) for cell in row] for row in head]
             reading = name, cells, find_layout(texts, options.header_row)
@@ -94,8 +94,7 @@ class WorkbookSource(FileSource):
             return str(cell)
         if cell.is_integer() and abs(cell) < EXACT_INTEGERS:
             return str(int(cell))
-        text = f"{cell:.16e}" if abs(cell) >= EXACT_INTEGERS else repr(cell)
-        return text.replace(".", self.decimal or ".")
+        return repr(cell).replace(".", self.decimal or ".")
 
 
 def _is_filled(cell: object) -> bool:
