@@ -1,0 +1,101 @@
+"""Coordinates in which a rule is one vector: a point is a yes when `vector @ rule >= 0`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from askless.assumptions.halfspace.checker import NOISE
+from askless.points import Floats, Indices
+from askless.space import Space
+
+# In standard units. Errs toward keeping a column free, which only leaves more points unknown.
+_NO_SLOPE = 1e-9
+_FLOAT64_ROUNDING = 2.0**-50  # of a value before it is centred; errs toward "unknown"
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """The free columns of a flat, in standard units, followed by a 1.
+
+    `slopes[i]` is how every column moves with free column i. `directions` holds the known sign of
+    each column's weight, or 0.
+    """
+
+    space: Space
+    directions: Floats
+    free: Indices
+    slopes: Floats
+
+    @classmethod
+    def of(cls, space: Space, directions: Floats) -> Chart:
+        free = space.flat.free
+        slopes = space.flat.slopes * space.scale[free, None] / space.scale
+        return cls(space, directions, free, slopes)
+
+    @property
+    def size(self) -> int:
+        return len(self.free) + 1
+
+    def fixing(self, columns: Indices) -> Chart:
+        """The chart of a slice in which these columns are constant."""
+        free, slopes = self.free, self.slopes
+        for column in columns:
+            moves = slopes[:, column]
+            if np.abs(moves).max(initial=0) > _NO_SLOPE:
+                pivot = np.argmax(free == column) if column in free else np.argmax(np.abs(moves))
+                others = np.arange(len(free)) != pivot
+                slopes = (slopes - np.outer(moves / moves[pivot], slopes[pivot]))[others]
+                free = free[others]
+        return Chart(self.space, self.directions, free, slopes * (np.abs(slopes) > _NO_SLOPE))
+
+    def vectors(self, points: Floats) -> Floats:
+        vectors = np.ones((len(points), self.size))
+        vectors[:, :-1] = self.space.standardize(points)[:, self.free]
+        return vectors
+
+    def points(self, vectors: Floats) -> Floats:
+        """The points that these vectors stand for. Only for the chart of the whole flat."""
+        space, free = self.space, self.free
+        return space.flat.lift(vectors[:, :-1] * space.scale[free] + space.centre[free])
+
+    def on_columns(self, rules: Floats) -> tuple[Floats, Floats]:
+        """(A, b) such that `points @ A + b` is `vectors(points) @ rules`."""
+        slopes = np.zeros((self.space.width, rules.shape[1]))
+        slopes[self.free] = rules[:-1] / self.space.scale[self.free, None]
+        return slopes, rules[-1] - self.space.centre @ slopes
+
+    def margins(self, points: Floats) -> Floats:
+        """How far each entry of each point's vector is trusted. Always positive."""
+        space = self.space
+        moved = space.margins(points) + _FLOAT64_ROUNDING * np.abs(points) + space.flat.tolerance
+        size = np.abs(space.standardize(points)[:, self.free]).max(axis=1, initial=1.0)
+        return moved @ self._margin_shares + NOISE * size[:, None]
+
+    @cached_property
+    def box(self) -> tuple[Floats, Floats]:
+        """The least and the greatest vector within the bounds."""
+        low, high = self.vectors(np.array([self.space.lower, self.space.upper]))
+        return low, high
+
+    @cached_property
+    def widest_margins(self) -> Floats:
+        return self.margins(np.array([self.space.lower, self.space.upper])).max(axis=0)
+
+    @cached_property
+    def harmless_moves(self) -> Floats:
+        """Vectors along which, by the directions, a yes stays a yes."""
+        moves = np.vstack([self.slopes, -self.slopes])
+        harmless = ((moves == 0) | (moves * self.directions > 0)).all(axis=1)
+        axes = np.eye(self.size)[:-1]
+        return np.vstack([axes, -axes])[harmless]
+
+    @cached_property
+    def _margin_shares(self) -> Floats:
+        """Passes a dependent column's margin to the free columns that decide it."""
+        total = np.abs(self.slopes).sum(axis=0) * self.space.scale
+        shares = np.zeros((self.space.width, self.size))
+        shares[:, :-1] = ((self.slopes != 0) / np.where(total > 0, total, 1.0)).T
+        return shares

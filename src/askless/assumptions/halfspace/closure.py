@@ -1,0 +1,112 @@
+"""All that a list of answers forces if the rule is linear."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from askless.assumptions.halfspace.chart import Chart
+from askless.assumptions.halfspace.labelling import LabelChooser
+from askless.assumptions.halfspace.outlook import Outlook
+from askless.assumptions.halfspace.posterior import Posterior
+from askless.assumptions.halfspace.region import RegionChooser
+from askless.assumptions.halfspace.section import Envelopes, Section
+from askless.assumptions.pool import Pool
+from askless.assumptions.protocol import UNKNOWN, Chooser, Closure, Proof, Verdicts
+from askless.points import Bools, Floats, Indices, blocks
+from askless.space import Space
+
+
+class HalfspaceClosure(Closure):
+    def __init__(self, space: Space, directions: Floats | None = None) -> None:
+        super().__init__(space)
+        self._chart = Chart.of(space, np.zeros(space.width) if directions is None else directions)
+        self._on_flat: Indices = np.empty(0, dtype=np.intp)
+        self._envelopes: Envelopes = {}
+        self._section: Section | None = None
+        # The posterior starts from the answers up to the last batch, and has taken in `_believed`.
+        self._belief: Posterior | None = None
+        self._believed = 0
+
+    def record(self, points: Floats, answers: Bools) -> None:
+        usable = len(self.points) + np.flatnonzero(self.space.flat.holds(points))
+        super().record(points, answers)
+        self._on_flat = np.concatenate([self._on_flat, usable])
+        self._section = None
+        if len(usable) > 1:
+            self._belief, self._believed = None, len(self._on_flat)
+
+    def _infer(self, points: Floats, only: int | None) -> Verdicts:
+        section = self._whole()
+        if self.space.flat.is_full:
+            return section.infer(points, only)
+        verdicts = np.zeros(len(points), dtype=np.int8)
+        held = self.space.flat.holds(points)
+        verdicts[held] = section.infer(points[held], only)
+        return verdicts
+
+    def _explain(self, point: Floats, verdict: int) -> Proof:
+        section = self._whole()
+        return section.proof(section.weights(point, verdict)[0])
+
+    def _verify(self, points: Floats, verdicts: Verdicts) -> Bools:
+        """Inference is all through the checker, so this repeats it.
+
+        More answers force more, except that the allowance for margins shifts a little with them.
+        So what holds but for that allowance is tried again with fewer and fewer answers.
+        """
+        found = self._infer(points, None)
+        confirmed = (found == verdicts) & (found != UNKNOWN)
+        left = np.flatnonzero((found == UNKNOWN) & self.space.flat.holds(points))
+        for count in range(len(self._on_flat), 0, -1):
+            if not len(left):
+                break
+            section = self._section_of(self._on_flat[:count])
+            confirmed[left] = section.infer(points[left]) == verdicts[left]
+            left = left[~confirmed[left]]
+            left = left[
+                section.exact.proves(self._chart.vectors(points[left]) * verdicts[left, None])
+            ]
+        return confirmed
+
+    def conflict(self) -> Proof | None:
+        posterior = self._posterior()
+        if (posterior.facets @ posterior.ellipsoid.mean > 0).all():
+            return None
+        return self._whole().conflict()
+
+    def lean(self, points: Floats) -> Floats:
+        """The height above the posterior's mean rule, in standard units."""
+        rule = self._posterior().ellipsoid.mean
+        slopes, offset = self._chart.on_columns(rule[:, None] / (np.linalg.norm(rule) or 1.0))
+        leans = np.empty(len(points))
+        for span, block in blocks(points):
+            leans[span] = block @ slopes[:, 0] + offset
+        return leans
+
+    def label_chooser(self, pool: Pool, rng: np.random.Generator) -> Chooser:
+        return LabelChooser(self._chart, self._posterior, pool, rng)
+
+    def region_chooser(self, targets: Floats, rng: np.random.Generator) -> Chooser:
+        return RegionChooser(self._chart, self._posterior, self, targets, rng)
+
+    def probes(self, rng: np.random.Generator) -> Floats:
+        return np.empty((0, self.space.width))
+
+    def _posterior(self) -> Posterior:
+        if self._belief is None:
+            first = self._on_flat[: self._believed]
+            self._belief = Posterior(self._chart, self.points[first], self.answers[first])
+        for position in self._on_flat[self._believed :]:
+            self._belief.add(self.points[position], self.answers[position])
+        self._believed = len(self._on_flat)
+        return self._belief
+
+    def _whole(self) -> Section:
+        if self._section is None:
+            self._section = self._section_of(self._on_flat)
+        return self._section
+
+    def _section_of(self, positions: Indices) -> Section:
+        hint = None if self._belief is None else self._belief.ellipsoid.mean
+        points, answers = self.points[positions], self.answers[positions]
+        return Section(self._chart, positions, points, answers, self._envelopes, hint)

@@ -1,0 +1,66 @@
+"""What the posterior expects of a question, with the questions in flight taken into account."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.special import entr, ndtr
+
+from askless.assumptions.halfspace.ellipsoid import Ellipsoid, squares
+from askless.points import Floats
+
+_CUT = 2 / np.pi  # the share of a normal's variance that a cut through its mean removes
+_TINY = 1e-150
+
+
+class Outlook:
+    """A point's *score* is its height above the mean rule, in standard deviations.
+
+    Its *bearing* is the unit vector of that uncertainty: the product of two bearings is the
+    correlation of two heights. A rule's length changes no answer, so that axis is left out.
+    """
+
+    def __init__(self, ellipsoid: Ellipsoid) -> None:
+        self.rule, offset = ellipsoid.mean, ellipsoid.offset
+        self.axes = ellipsoid.axes - self.rule[:, None] * (offset / (offset @ offset + _TINY))
+        self._unspent: Floats | None = None
+
+    def expect(self, pending: Floats, rng: np.random.Generator) -> None:
+        """Discount the directions that these vectors will cut.
+
+        When they outnumber half the directions, discounting cannot keep questions apart, so the
+        oldest are given answers at random.
+        """
+        size = len(self.rule)
+        guessed = max(0, len(pending) - max(size - 3, 0))
+        for vector in pending[:guessed]:
+            (score,), (bearing,) = self.place(vector[None])
+            if abs(score) < 1.5:
+                side = 1.0 if rng.random() < ndtr(score) else -1.0
+                hazard = np.exp(-score * score / 2) / np.sqrt(2 * np.pi) / ndtr(side * score)
+                shift = self.axes @ bearing
+                kept = np.sqrt(1 - hazard * (hazard + side * score))
+                self.rule = self.rule + side * hazard * shift
+                self.axes = self.axes - (1 - kept) * np.outer(shift, bearing)
+        if guessed < len(pending):
+            bearings = self.place(pending[guessed:])[1]
+            self._unspent = np.linalg.inv(np.eye(size) + 4 * bearings.T @ bearings)
+
+    def place(self, vectors: Floats) -> tuple[Floats, Floats]:
+        """The scores and bearings of these vectors."""
+        whitened = vectors @ self.axes
+        spreads = np.sqrt(squares(whitened)) + _TINY
+        return vectors @ self.rule / spreads, whitened / spreads[:, None]
+
+    def focus(self, bearings: Floats, weights: Floats) -> Floats:
+        """The matrix F for which `b @ F @ b` is the weighted sum of squared correlations with b."""
+        focus = (bearings.T * weights) @ bearings
+        return focus if self._unspent is None else self._unspent @ focus @ self._unspent
+
+
+def worth(scores: Floats, bearings: Floats, focus: Floats) -> Floats:
+    """How many of the points in focus each question should decide.
+
+    An answer shrinks the cone by its entropy, and a point's uncertainty by the correlated part.
+    """
+    odds = ndtr(scores)
+    return (entr(odds) + entr(1 - odds)) * np.einsum("ij,ij->i", bearings @ focus, bearings)

@@ -1,0 +1,76 @@
+"""Made-up points on the estimated boundary, as vectors of a chart."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from askless.assumptions.halfspace.chart import Chart
+from askless.assumptions.halfspace.outlook import Outlook
+from askless.points import Floats
+
+
+def crossings(starts: Floats, ends: Floats, rule: Floats) -> Floats:
+    """Where each segment meets the plane of the rule, or the end that is nearer to it."""
+    before, after = starts @ rule, ends @ rule
+    drop = before - after
+    share = np.divide(before, drop, out=np.zeros_like(drop), where=drop != 0)
+    return starts + (ends - starts) * np.minimum(np.maximum(share, 0.0), 1.0)[:, None]
+
+
+def lowest_corners(chart: Chart, rules: Floats) -> Floats:
+    """The corner of the bounds that each rule likes least."""
+    low, high = chart.box
+    return np.where(rules > 0, low, high)
+
+
+def furthest_on_plane(chart: Chart, rule: Floats, aims: Floats) -> Floats:
+    """For each aim, the point of the bounds on the plane that goes furthest along it.
+
+    A continuous knapsack: from the lowest corner, move the columns with the best ratio of aim to
+    height first. If the plane misses the bounds, this gives the corner nearest to it.
+    """
+    start, end = lowest_corners(chart, np.array([rule, -rule]))
+    rises = (end - start) * rule + 1e-100
+    order = np.argsort(aims * (start - end) / rises, axis=1)
+    sorted_rises = rises[order]
+    needed = -(start @ rule) - (np.cumsum(sorted_rises, axis=1) - sorted_rises)
+    shares = np.empty_like(aims)
+    shares[np.arange(len(aims))[:, None], order] = needed / sorted_rises
+    return start + (end - start) * np.minimum(np.maximum(shares, 0.0), 1.0)
+
+
+def in_box(chart: Chart, outlook: Outlook, focus: Floats, near: Floats) -> Floats:
+    """Points anywhere in the bounds that bear on `focus` and on the open vectors `near`."""
+    rule = outlook.rule
+    scores, bearings = outlook.place(near)
+    principal = np.linalg.eigh(focus)[1][:, -2:].T
+    wanted = np.concatenate([principal, -principal, bearings])
+    aims = wanted @ outlook.axes.T
+    sides = np.where(scores >= 0, 1.0, -1.0)[:, None]
+    # The likeliest rules under which the near vectors change sides.
+    rivals = rule - scores[:, None] * aims[2 * len(principal) :]
+    return np.concatenate(
+        [
+            furthest_on_plane(chart, rule, aims),
+            lowest_corners(chart, sides * rivals),
+            crossings(near, lowest_corners(chart, sides * rule), rule),
+        ]
+    )
+
+
+def between(outlook: Outlook, focus: Floats, rows: Floats, count: int) -> Floats:
+    """The `count` points between a likely yes and a likely no that bear most on `focus`."""
+    heights = rows @ outlook.rule
+    above = heights > 0
+    yeses, noes = rows[above], rows[~above]
+    # Each row scaled to a height of 1 or -1: the sum of a yes and a no is then on the plane.
+    scaled = rows @ outlook.axes / (np.abs(heights) + 1e-100)[:, None]
+    up, down = scaled[above], scaled[~above]
+
+    def of_sums(left: Floats, right: Floats) -> Floats:
+        own = np.einsum("ij,ij->i", left, up)[:, None] + np.einsum("ij,ij->i", right, down)
+        return own + 2 * left @ down.T
+
+    values = of_sums(up @ focus, down @ focus) / (np.abs(of_sums(up, down)) + 1e-100)
+    best = np.argsort(values, axis=None)[-count:]
+    return crossings(yeses[best // max(1, len(noes))], noes[best % max(1, len(noes))], outlook.rule)
