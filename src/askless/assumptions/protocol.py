@@ -170,6 +170,10 @@ class Assumption(ABC):
         """Where questions may go when the user gives no bounds. None: the box of the data."""
         return None
 
+    def default_steps(self) -> float | None:
+        """The step of every column when there is no data to show it. None: any value."""
+        return None
+
     def outlook(self, space: Space) -> str | None:
         """A warning to give before learning a region, if it is bound to cover little."""
         return None

@@ -106,9 +106,9 @@ def region_task(examples: Any, options: Options) -> tuple[Task, Drawer | None]:
         require_inside(table.values, table.columns, *limits)
     learned = table.values[Split.of(len(table.values), drawn).learned]
     learned = learned[((learned >= limits[0]) & (learned <= limits[1])).all(axis=1)]
-    space = space_of(
-        learned, table.columns, bounds=bounds, steps=options.steps, margin=options.margin
-    )
+    blind = options.steps is None and not len(learned)
+    steps = options.assume.default_steps() if blind else options.steps
+    space = space_of(learned, table.columns, bounds=bounds, steps=steps, margin=options.margin)
     return options.task("region", table, space, drawn), drawer
 
 
