@@ -21,6 +21,7 @@ from askless.results.evidence import LABELS, describe
 from askless.study.job import conflict_in
 from askless.study.labelling import answers_on_record
 from askless.study.regions import RegionJob
+from askless.tables.options import DETECT
 
 _MOST_PROBLEMS = 10
 _BATCH_CELLS = 1 << 20
@@ -40,7 +41,9 @@ class Verification:
         return not self.failed
 
 
-def verify(record: str | os.PathLike[str], claim: Any) -> Verification:
+def verify(
+    record: str | os.PathLike[str], claim: Any, *, options: tables.ReadOptions = DETECT
+) -> Verification:
     """Check labels against a journal or a region's file, or a region against a journal.
 
     `claim` is a result or its file. Every yes and no must pass the assumption's small checker,
@@ -48,14 +51,14 @@ def verify(record: str | os.PathLike[str], claim: Any) -> Verification:
     """
     if _names_region(record):
         evidence = load_region(record).evidence
-        return _check_labels(evidence, *_labels(claim, evidence.space.columns))
+        return _check_labels(evidence, *_labels(claim, evidence.space.columns, options))
     claim = load_region(claim) if _names_region(claim) else claim
     with closing(Journal.existing(record, only_read=True)) as journal:
         histories = (History(task, journal) for task in journal.tasks())
         if isinstance(claim, Region):
             results = (_check_region(claim, history) for history in histories)
         else:
-            labels = _labels(claim, next(journal.tasks()).space.columns)
+            labels = _labels(claim, next(journal.tasks()).space.columns, options)
             results = (_check_journal(history, *labels) for history in histories)
         # A journal may have served several tables and assumptions. One must bear the claim out.
         latest = next(results)
@@ -66,12 +69,20 @@ def _names_region(path: Any) -> bool:
     return isinstance(path, str | os.PathLike) and Path(path).suffix.lower() == ".json"
 
 
-def _labels(claim: Any, columns: tuple[str, ...]) -> tuple[Floats, Verdicts, Bools]:
+def _labels(
+    claim: Any, columns: tuple[str, ...], options: tables.ReadOptions
+) -> tuple[Floats, Verdicts, Bools]:
     if isinstance(claim, Labels):
         return claim.table.values, claim.verdicts, claim.asked
     if isinstance(claim, Region):
         raise InputError("a region is verified against its journal, not against another region")
-    table = tables.as_table(claim, columns=columns, what="labels")
+    # Without names on record, the columns are those of the table that hold numbers.
+    wanted = None if columns == tables.default_names(len(columns)) else columns
+    if isinstance(claim, str | os.PathLike):
+        claim = tables.read_table(claim, columns=wanted, options=options)
+    table = tables.as_table(claim, columns=wanted, what="labels")
+    if len(table.columns) != len(columns):
+        table = tables.as_table(table, columns=columns, what="labels")
     return table.values, *tables.read_marks(table)
 
 

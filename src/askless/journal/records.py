@@ -88,7 +88,8 @@ class Task:
         space = Space.from_json(settings["space"])
         assumption = assumptions.from_json(settings["assumption"])
         rows = cells.reshape(-1, space.width)
-        return cls(**settings | {"assumption": assumption, "space": space, "rows": rows})
+        parts: dict[str, Any] = {"assumption": assumption, "space": space, "rows": rows}
+        return cls(**settings | parts)
 
     def lead_needed(self, question: int) -> int:
         """By how many calls one answer must lead the other: Wald's sequential test."""

@@ -162,11 +162,13 @@ class Journal:
             # Calls first: a run that is writing adds a question before any of its calls.
             calls = self._db.execute("SELECT * FROM calls ORDER BY id").fetchall()
             entries = {}
-            for id, task, purpose, point, lead, *flags in self._db.execute(
+            for id, task, purpose, point, lead, alone, withdrawn in self._db.execute(
                 "SELECT * FROM questions ORDER BY id"
             ):
                 values, own = np.array(json.loads(point), dtype=float), task == self._task_id
-                entries[id] = Entry(id, values, Purpose(purpose), own, lead, *map(bool, flags))
+                entries[id] = Entry(
+                    id, values, Purpose(purpose), own, lead, alone > 0, withdrawn > 0
+                )
             return entries, [
                 (entries[id], Outcome(Answer(answer), seconds, detail, cause and Failure(cause)))
                 for _, id, answer, seconds, detail, cause in calls

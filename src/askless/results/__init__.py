@@ -1,5 +1,6 @@
 """What a run gives back: labels and regions, and the answers that prove them."""
 
+from askless.results.boxes import Boxes
 from askless.results.constraints import Constraints
 from askless.results.evidence import Evidence, Explanation
 from askless.results.labels import Labels
@@ -7,6 +8,7 @@ from askless.results.region import Region, load_region
 from askless.results.run import Run, Stop
 
 __all__ = [
+    "Boxes",
     "Constraints",
     "Evidence",
     "Explanation",

@@ -1,20 +1,14 @@
-"""Parts of a region that an optimiser or a person can use: inequalities and safe ranges."""
+"""A part of a region as linear inequalities, written out for an optimiser or a person."""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
-import numpy as np
-
-from askless.assumptions.protocol import Closure
 from askless.points import Floats
-
-_BISECTIONS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,41 +75,3 @@ def _lp_names(columns: Sequence[str]) -> list[str]:
         else f"c{position}_{re.sub(r'[^A-Za-z0-9]', '_', name)[:40]}"
         for position, name in enumerate(columns)
     ]
-
-
-def widest_box(closure: Closure, nominal: Floats, together: bool) -> tuple[Floats, Floats]:
-    """Find how far each side goes alone, grow all in that proportion, then each in turn."""
-    space, width = closure.space, len(nominal)
-    point = np.concatenate([nominal, nominal])  # a box is its lower corner, then its upper one
-    limits = np.concatenate([space.lower, space.upper])
-
-    def forced(box: Floats) -> bool:
-        return closure.forces_box(box[:width], box[width:])
-
-    stretch = partial(_stretch, forced)
-    sides = np.eye(2 * width, dtype=bool)
-    alone = np.array([stretch(point, np.where(side, limits, point))[side][0] for side in sides])
-    box = alone
-    if together:
-        box = stretch(point, alone)
-        for side in sides:
-            box = stretch(box, np.where(side, alone, box))
-    return box[:width], box[width:]
-
-
-def _stretch(forced: Callable[[Floats], bool], safe: Floats, goal: Floats) -> Floats:
-    """The box furthest along the way from `safe` to `goal` that is still forced."""
-    if (safe == goal).all() or forced(goal):
-        return goal
-    found = 0
-    for _ in range(
-        5 * _BISECTIONS
-    ):  # halvings count once a first step has held: bounds can be vast
-        middle = (safe + goal) / 2
-        if forced(middle):
-            safe, found = middle, found + 1
-        else:
-            goal, found = middle, found + (found > 0)
-        if found == _BISECTIONS:
-            break
-    return safe

@@ -72,7 +72,7 @@ class Labels(Result):
             "unknown": len(self) - yes - no,
             "asked": asked,
             "inferred": yes + no - asked,
-            **self._facts(),
+            **self.run.facts(),
         }
 
     def summary(self) -> str:

@@ -16,7 +16,8 @@ from askless import tables
 from askless.assumptions.protocol import NO, YES
 from askless.errors import InputError
 from askless.points import Bools, Floats
-from askless.results.constraints import Constraints, widest_box
+from askless.results.boxes import Boxes, widest_box
+from askless.results.constraints import Constraints
 from askless.results.coverage import Yardstick
 from askless.results.evidence import Evidence, Explanation, describe
 from askless.results.run import Result, Run, counted
@@ -73,12 +74,12 @@ class Region(Result):
             inside = uniform[learned.infer(uniform, YES) == YES]
             targets = np.vstack([inside, learned.points[learned.answers]])
         A, b = learned.closure.inequalities(int(max_rows), targets)
-        covered = (self.yardstick.points @ A.T <= b).all(axis=1)
+        covered = np.all(self.yardstick.points @ A.T <= b, axis=1)
         return Constraints(self.columns, A, b, self.yardstick.bound(learned, covered))
 
-    def boxes(self) -> tuple[Floats, Floats]:
-        """A monotone region as a union of boxes: their lower corners and their upper corners."""
-        return self.evidence.closure.boxes()
+    def boxes(self) -> Boxes:
+        """A monotone region as a union of boxes."""
+        return Boxes(self.evidence.space, *self.evidence.closure.boxes())
 
     def safe_ranges(self, nominal: Any, *, together: bool = True) -> dict[str, tuple[float, float]]:
         """A range for each column around a nominal point, which cannot be widened.
@@ -134,7 +135,7 @@ class Region(Result):
             "coverage_of": "volume" if self.yardstick.by_volume else "examples",
             "examples": int(examples.sum()),
             "trusted_examples": int((~self.evidence.asked).sum()),
-            **self._facts(),
+            **self.run.facts(),
         }
 
     def summary(self) -> str:
@@ -165,12 +166,14 @@ class Region(Result):
             "evidence": self.evidence.to_json(),
             "held_out": None if self.yardstick.by_volume else self.yardstick.points.tolist(),
         }
-        tables.write_text(path, json.dumps(stored) + "\n")
+        with tables.atomic_output(path) as file:
+            file.write(json.dumps(stored).encode() + b"\n")
 
     def __repr__(self) -> str:
         return (
             f"<Region: {self.evidence.assumption}, {counted(len(self.columns), 'column')}, "
-            f"coverage >= {percent(self.coverage)}; {counted(self.calls, 'call')}, stop={self.stop!r}>"
+            f"coverage >= {percent(self.coverage)}; "
+            f"{counted(self.calls, 'call')}, stop={self.stop!r}>"
         )
 
 

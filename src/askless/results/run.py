@@ -9,7 +9,7 @@ Stop = Literal["done", "budget", "plateau", "stuck"]
 
 _STOPS: dict[Stop, str] = {
     "done": "",
-    "budget": " It stopped before the end: more calls would decide more.",
+    "budget": " It is cut short: more calls would decide more.",
     "plateau": " It stopped because more calls would buy little.",
     "stuck": " It stopped because what is left cannot be asked.",
 }
@@ -29,6 +29,9 @@ class Run:
     audited: int
     audited_at_random: int
     notes: tuple[str, ...]
+
+    def facts(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("calls", "audit_calls", "stop", "notes")}
 
 
 class Result:
@@ -51,7 +54,7 @@ class Result:
 
     def _spent(self) -> str:
         audit = f", {self.audit_calls:,} of them for the audit" if self.audit_calls else ""
-        return f"This run made {counted(self.calls, 'call')}{audit}.{_STOPS[self.stop]}"
+        return f"It took {counted(self.calls, 'call')}{audit}.{_STOPS[self.stop]}"
 
     def _audit(self, drawn_from: str) -> str:
         if not self.run.audited:
@@ -64,14 +67,6 @@ class Result:
             f"{text} Its random ones rule out (at 95%) a flaw in over {share:.0%} of "
             f"{drawn_from}; a smaller hole could go unseen."
         )
-
-    def _facts(self) -> dict[str, Any]:
-        return {
-            "calls": self.calls,
-            "audit_calls": self.audit_calls,
-            "stop": self.stop,
-            "notes": list(self.run.notes),
-        }
 
 
 def counted(count: int, noun: str) -> str:

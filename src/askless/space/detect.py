@@ -69,7 +69,7 @@ def _span(sample: Floats) -> Flat:
         return Flat.full(width)
     free: list[int] = []
     slopes, tolerance = np.zeros((width, width)), np.zeros(width)
-    triangle = np.linalg.qr(scaled, mode="r")
+    triangle = np.asarray(np.linalg.qr(scaled, mode="r"))
     for column in np.flatnonzero(spread > 0):
         fit = np.linalg.lstsq(triangle[:, free], triangle[:, column])[0]
         fit = np.where(np.abs(fit) < 1e-9, 0.0, fit) * spread[column] / spread[free]

@@ -51,7 +51,7 @@ def space_of(
     chosen_steps = by_column(steps, columns, "steps", found_steps)
     for name, values in (("steps", chosen_steps), ("margin", least_margin)):
         if (values < 0).any():
-            raise InputError(f"{name} is negative for column {columns[np.argmin(values)]!r}")
+            raise InputError(f"{name} is negative for column {columns[int(values.argmin())]!r}")
     return Space(
         columns=tuple(columns),
         lower=lower,
@@ -126,7 +126,7 @@ def given_limits(bounds: Bounds | None, columns: Sequence[str]) -> tuple[Floats,
         ) from None
     lower = by_column(low, columns, "bounds", np.full(len(columns), -np.inf))
     upper = by_column(high, columns, "bounds", np.full(len(columns), np.inf))
-    for at in np.flatnonzero(lower > upper):
+    for at in np.flatnonzero(lower > upper).tolist():
         raise InputError(
             f"the bounds of {columns[at]!r} run backwards, from {lower[at]} to {upper[at]}"
         )

@@ -39,7 +39,7 @@ class Flat:
     def holds(self, points: Floats) -> Bools:
         if self.is_full:
             return np.ones(len(points), dtype=bool)
-        return (np.abs(self.lift(points[:, self.free]) - points) <= self.tolerance).all(axis=1)
+        return np.all(np.abs(self.lift(points[:, self.free]) - points) <= self.tolerance, axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,7 @@ class Space:
         return np.maximum(self.least_margin, self.relative_margin * np.abs(points))
 
     def inside(self, points: Floats) -> Bools:
-        return ((points >= self.lower) & (points <= self.upper)).all(axis=1)
+        return np.all((points >= self.lower) & (points <= self.upper), axis=1)
 
     def standardize(self, points: Floats) -> Floats:
         return (points - self.centre) / self.scale

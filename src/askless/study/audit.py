@@ -154,7 +154,7 @@ class Audit:
 
 def _spread(points: Floats, first: int | None = None, most: int = 2 * _CHUNK) -> Indices:
     """An order in which each point is the furthest from the centre and from those before it."""
-    gaps, order = np.einsum("ij,ij->i", points, points), []
+    gaps, order = np.einsum("ij,ij->i", points, points), list[int]()
     for _ in range(min(most, len(points))):
         order.append(int(np.argmax(gaps)) if first is None or order else first)
         offsets = points - points[order[-1]]

@@ -103,6 +103,10 @@ class Job(ABC):
         """About `count` points, in random order, like those that the result will speak about."""
 
     @abstractmethod
+    def progress(self) -> str:
+        """A rough word on how far the job is, from a small sample."""
+
+    @abstractmethod
     def stop(self, exhausted: bool) -> Stop:
         """Why learning ended. `exhausted`: nothing was left to propose."""
 

@@ -23,14 +23,14 @@ def as_point(point: Any, columns: Sequence[str]) -> Floats:
     """One point, from a sequence or a mapping by column name."""
     values = by_column(point, columns, "the point", np.full(len(columns), np.nan))
     if np.isnan(values).any():
-        raise InputError(f"the point has no value for {columns[np.argmax(np.isnan(values))]!r}")
+        raise InputError(f"the point has no value for {columns[int(np.isnan(values).argmax())]!r}")
     return values
 
 
 def read_known(known: Any, columns: Sequence[str]) -> list[Answered]:
     """From (point, answer) pairs, from (points, answers), or from a table with an answer column."""
     if not isinstance(known, list | tuple):
-        return tables.read_answers(known, columns)
+        return tables.read_answers(tables.as_table(known, columns=columns, what="known"))
     if len(known) == 2 and not _is_pair(known[0], known[1]):
         by_name = hasattr(known[0], "columns")
         points = tables.as_table(known[0], columns=columns if by_name else None, what="known")

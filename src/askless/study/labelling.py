@@ -55,6 +55,10 @@ class LabelJob(Job):
         size = min(count, len(self._rows))
         return take(self._rows, rng.choice(len(self._rows), size, replace=False))
 
+    def progress(self) -> str:
+        sample = take(self._rows, sample_positions(len(self._rows), 200))
+        return f"about {np.mean(self.closure.infer(sample) != UNKNOWN):.0%} of rows decided"
+
     def stop(self, exhausted: bool) -> Stop:
         if self._pool.settle_all().all():
             return "done"

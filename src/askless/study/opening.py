@@ -47,7 +47,7 @@ def for_region(examples: Any, options: Options, *, exclusive: bool = False) -> S
         raise InputError("a region grows by made-up points, so synthesize must be True")
     task, drawer = region_task(examples, options)
     new_job = partial(RegionJob, has_budget=options.budget is not None)
-    renew = drawer and partial(_draw_more, drawer, len(task.rows))
+    renew = None if drawer is None else partial(_draw_more, drawer, len(task.rows))
     session = _session(task, new_job, options, exclusive, renew)
     if outlook := task.assumption.outlook(task.space):
         logger.warning("%s", outlook)

@@ -16,7 +16,7 @@ from askless.answers import Failure
 from askless.errors import InputError
 from askless.journal import Task
 from askless.space import Bounds, ByColumn, Space
-from askless.tables import Table
+from askless.tables import Table, origin_of
 
 JournalOption = str | os.PathLike[str] | Literal[False] | None
 
@@ -53,7 +53,8 @@ class Options:
             close = difflib.get_close_matches(name, names, n=1) or [", ".join(names)]
             raise InputError(f"there is no option {name!r}. Try {close[0]}")
         chosen = {name: value for name, value in given.items() if value is not None}
-        return cls(**chosen | {"assume": assumptions.parse(given["assume"])})
+        chosen["assume"] = assumptions.parse(given["assume"])
+        return cls(**chosen)
 
     def __post_init__(self) -> None:
         for name in ("budget", "audit", "seed", "retries"):
@@ -93,7 +94,7 @@ class Options:
             means_no=[cause.value for cause, chosen in declared.items() if chosen],
             check_examples=bool(self.check_examples),
             drawn=drawn,
-            source=None,
+            source=origin_of(table),
         )
 
 

@@ -85,6 +85,11 @@ class RegionJob(Job):
         between = first + rng.random((count, 1)) * (second - first)
         return judge.space.snap(rng.permutation(np.vstack([between, self._jitter(first, rng)])))
 
+    def progress(self) -> str:
+        sample = self._watched()[:200]
+        covered = np.sum(self.closure.infer(sample[self.space.inside(sample)], YES) == YES)
+        return f"covers about {covered / max(len(sample), 1):.0%} of a sample"
+
     def stop(self, exhausted: bool) -> Stop:
         verdict = self._look()
         if verdict is not None or not exhausted:

@@ -135,7 +135,8 @@ class Session:
                 f"Every answer is kept. It said:\n{self._trouble.detail or 'skip'}"
             )
 
-    def result(self) -> Labels | Region:
+    def result(self, lifetime: bool = False) -> Labels | Region:
+        """With `lifetime`, the calls of earlier runs are counted too."""
         if self._conflict is None:
             self._conflict = self.job.conflict()
         self.require_sound()
@@ -148,7 +149,11 @@ class Session:
         audits = [e for e in self.history.answered.values() if e.own and e.purpose.is_audit]
         latest = max((entry.id for entry in self.job.feed[-1:]), default=0)
         random = sum(entry.purpose is Purpose.RANDOM and entry.id > latest for entry in audits)
-        run = Run(self.calls, self.audit_calls, stop, len(audits), random, tuple(self._notes()))
+        calls, audit_calls = self.calls, self.audit_calls
+        if lifetime:
+            paid = [e.purpose for e, _ in self.history.calls if e.purpose is not Purpose.KNOWN]
+            calls, audit_calls = len(paid), sum(purpose.is_audit for purpose in paid)
+        run = Run(calls, audit_calls, stop, len(audits), random, tuple(self._notes()))
         return self.job.result(run)
 
     @contextmanager

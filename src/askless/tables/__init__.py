@@ -5,9 +5,10 @@ Importing this package imports no table library: the modules that need polars ar
 
 from askless.tables.attaching import attach
 from askless.tables.cells import Cells
+from askless.tables.marks import origin_of, own_name, read_answers, read_marks
 from askless.tables.options import ReadOptions
 from askless.tables.output import atomic_output, check_output
-from askless.tables.reading import as_table, read_cells, read_table
+from askless.tables.reading import as_table, named, read_cells, read_table
 from askless.tables.table import LABEL_COLUMN, MAX_COLUMNS, SOURCE_COLUMN, Table, default_names
 from askless.tables.writing import write_labelled, write_rows
 
@@ -23,7 +24,12 @@ __all__ = [
     "attach",
     "check_output",
     "default_names",
+    "named",
+    "origin_of",
+    "own_name",
+    "read_answers",
     "read_cells",
+    "read_marks",
     "read_table",
     "write_labelled",
     "write_rows",

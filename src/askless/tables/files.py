@@ -23,7 +23,7 @@ class FileSource(Source):
     """`path` can be read repeatedly: a pipe or standard input is first copied to scratch."""
 
     def __init__(self, path: FilePath, options: ReadOptions) -> None:
-        self.decimal = options.decimal
+        self.options, self.decimal = options, options.decimal
         self.format = format_of(path)
         self.what = os.fspath(path)
         self.path = Path(path).absolute()

@@ -36,6 +36,11 @@ def as_table(data: Any, *, columns: Sequence[str] | None = None, what: str = "ro
     return source_table(FrameSource(data, library, what), columns)
 
 
+def named(array: Any, columns: Sequence[str]) -> Table:
+    """An array's rows under these column names."""
+    return replace(as_table(array), columns=tuple(columns), named=True)
+
+
 def read_table(
     path: FilePath, *, columns: Sequence[str] | None = None, options: ReadOptions = DETECT
 ) -> Table:

@@ -1,0 +1,292 @@
+"""Every command, with its help. Each imports its work when it runs, so that help is instant."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+from click import argument, option
+
+from askless import __version__
+from askless.cli import flags
+from askless.cli.flags import FILE, output
+
+
+class _InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(cls=_InOrder, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def askless() -> None:
+    """Label a whole table, or learn a safe region, from very few calls to a yes/no test.
+
+    \b
+    Examples:
+      askless demo
+      askless label rows.csv --assume halfspace --command './test.sh {temp} {load}' -o labels.csv
+      askless region good.csv --assume convex --python sim.py:works --budget 500 -o region.json
+
+    \b
+    Exit codes: 0 done or budget spent, 1 a check failed, 2 bad input,
+    3 assumption violated, 4 oracle failed, 130 interrupted.
+    """
+
+
+@askless.command()
+def demo() -> None:
+    """Run both jobs on real data, and check them against the truth."""
+    from askless.cli import demo
+
+    demo.run()
+
+
+@askless.command()
+@argument("rows", type=FILE)
+@output("The labelled table: .csv, .tsv, .parquet, .xlsx or - [ROWS.labels.csv].")
+@option(
+    "--synthesize/--no-synthesize", default=True, help="Ask about made-up points, or rows only."
+)
+@flags.job
+def label(**given: Any) -> None:
+    """Prove a yes or a no for every row of a table.
+
+    \b
+    Examples:
+      askless label rows.csv --assume halfspace --python model.py:approves -o labels.csv
+      askless label runs.csv --assume monotone --up memory,cores --down load \\
+          --command './load-test.sh {memory} {cores} {load}' --workers 8 -o labels.csv
+    """
+    from askless.cli import jobs
+
+    jobs.label(given)
+
+
+@askless.command()
+@argument("examples", type=FILE, required=False)
+@output("The region.", "region.json")
+@option("--epsilon", type=float, metavar="P", help="Stop at a coverage of 1 - P [0.01].")
+@option("--check-examples", is_flag=True, help="Ask about each example that the region leans on.")
+@flags.job
+def region(**given: Any) -> None:
+    """Learn a region with no false positives from good examples.
+
+    \b
+    Examples:
+      askless region good.csv --assume convex --python grid.py:feasible --budget 500
+      askless region --bounds temp=20:90,ph=4:9 --assume convex --prompt
+    """
+    from askless.cli import jobs
+
+    jobs.region(given)
+
+
+@askless.command()
+@argument("region", type=FILE)
+@argument("points", type=FILE)
+@output("The labelled table.", "-")
+@flags.reading
+@flags.summary
+def check(**given: Any) -> None:
+    """Label points with a saved region, without any call.
+
+    \b
+    Example:
+      askless check region.json points.csv -o labels.csv
+    """
+    from askless.cli import regions
+
+    regions.check(**given)
+
+
+@askless.command()
+@argument("region", type=FILE)
+@output("A .json, .lp or .txt file.", "-")
+@option("--format", type=click.Choice(["text", "json", "lp"]), help="[by the output's suffix]")
+@option("--max-rows", type=int, default=50, show_default=True, help="The most inequalities.")
+@option("--around", multiple=True, metavar="A=VALUE", help="Safe ranges around this point instead.")
+@flags.quiet
+def export(**given: Any) -> None:
+    """Write a region as inequalities, boxes or safe ranges.
+
+    \b
+    Examples:
+      askless export region.json -o constraints.lp
+      askless export region.json --around temp=60,ph=7
+    """
+    from askless.cli import regions
+
+    regions.export(**given)
+
+
+@askless.command()
+@argument("journal", type=FILE)
+@option("-n", "count", type=int, default=1, show_default=True, help="The most questions.")
+@option("--pending", is_flag=True, help="Write the unanswered questions again, and no new ones.")
+@output("The sheet to fill in.", "-")
+@flags.quiet
+def ask(**given: Any) -> None:
+    """Write a sheet of questions to answer by hand.
+
+    \b
+    Example:
+      askless label rows.csv --assume convex --by-hand --journal lab.journal
+      askless ask lab.journal -n 8 -o questions.csv
+    """
+    from askless.cli import by_hand
+
+    by_hand.ask(**given)
+
+
+@askless.command()
+@argument("journal", type=FILE)
+@argument("sheet_file", metavar="SHEET", type=FILE)
+@option("--correct", is_flag=True, help="Let these answers replace opposite ones.")
+@flags.reading
+@flags.summary
+def tell(**given: Any) -> None:
+    """Record a sheet's answers: yes, no, skip, or empty for later.
+
+    \b
+    Example:
+      askless tell lab.journal questions.csv
+    """
+    from askless.cli import by_hand
+
+    by_hand.tell(**given)
+
+
+@askless.command()
+@argument("journal", type=FILE)
+@flags.summary
+def status(**given: Any) -> None:
+    """Say what a journal has proved so far, and what is pending.
+
+    \b
+    Example:
+      askless status labels.csv.journal
+    """
+    from askless.cli import records
+
+    records.status(**given)
+
+
+@askless.command()
+@argument("journal", type=FILE)
+@output("The table of answers.", "-")
+@flags.quiet
+def answers(**given: Any) -> None:
+    """List a journal's answers, as a table that --known reads.
+
+    \b
+    Example:
+      askless answers labels.csv.journal -o answers.csv
+    """
+    from askless.cli import records
+
+    records.answers(**given)
+
+
+@askless.command()
+@argument("journal", type=FILE)
+@argument("labels", type=FILE)
+@flags.reading
+@flags.summary
+def verify(**given: Any) -> None:
+    """Check every label, or a region, against the answers. No oracle is needed.
+
+    \b
+    Examples:
+      askless verify labels.csv.journal labels.csv
+      askless verify region.json.journal region.json
+      askless verify region.json checked-points.csv
+    """
+    from askless.cli import records
+
+    records.verify(**given)
+
+
+@askless.command()
+@argument("journal", type=FILE)
+@output("The page.", "report.html")
+@flags.quiet
+def report(**given: Any) -> None:
+    """Draw a journal as one HTML page that works offline.
+
+    \b
+    Example:
+      askless report labels.csv.journal -o report.html
+    """
+    from askless.cli import records
+
+    records.report(**given)
+
+
+@askless.command()
+@argument("table", type=FILE)
+@option("--tree", is_flag=True, help="Print the whole decision tree. Needs no oracle.")
+@flags.oracle
+@flags.study
+@flags.reading
+@flags.summary
+def identify(**given: Any) -> None:
+    """Find which row of a 0/1 table of candidates by tests is the truth.
+
+    The oracle gets `test`, the position of a test's column counting from 0, and its `name`.
+
+    \b
+    Examples:
+      askless identify faults.csv --command './run-test.sh {name}'
+      askless identify faults.csv --tree
+    """
+    from askless.cli import finite
+
+    finite.identify(given)
+
+
+@askless.command()
+@argument("table", type=FILE)
+@option("--time-limit", type=float, default=2.0, show_default=True, help="Seconds per measure.")
+@flags.reading
+@flags.summary
+def measure(**given: Any) -> None:
+    """Compute the papers' measures of a 0/1 table of concepts by points.
+
+    \b
+    Example:
+      askless measure faults.csv
+    """
+    from askless.cli import finite
+
+    finite.measure(**given)
+
+
+@askless.command()
+@argument("name", required=False)
+@option("--figures", type=click.Path(), metavar="FOLDER", help="Where to draw the key figures.")
+@flags.summary
+def reproduce(**given: Any) -> int:
+    """Check the claims of both papers, or the one that is named.
+
+    \b
+    Example:
+      askless reproduce --figures figures
+    """
+    from askless.cli import papers
+
+    return papers.reproduce(**given)
+
+
+@askless.command()
+@argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print a script that completes commands and flags in your shell.
+
+    \b
+    Example:
+      eval "$(askless completion bash)"
+    """
+    from click.shell_completion import shell_complete
+
+    shell_complete(askless, {}, "askless", "_ASKLESS_COMPLETE", f"{shell}_source")

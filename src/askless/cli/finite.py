@@ -1,0 +1,86 @@
+"""The commands on a 0/1 table of candidates by tests: identify and measure."""
+
+from __future__ import annotations
+
+import zlib
+from dataclasses import dataclass
+from typing import Any, cast
+
+import click
+import numpy as np
+
+from askless import tables
+from askless.assumptions.oneof import OneOf, render_tree
+from askless.cli import console, jobs, parsing
+from askless.cli.parsing import Flags
+from askless.oracles import Arguments
+from askless.points import Floats
+from askless.results import Labels
+from askless.results.run import counted
+from askless.study import opening
+from askless.study.options import Options
+from askless.study.session import Session
+
+_AUDIT = 3  # the default of 30 would be several times what identifying costs
+
+
+@dataclass(frozen=True)
+class _NamedTests(Arguments):
+    """Shows the oracle a test's name beside its index."""
+
+    tests: tuple[str, ...]
+
+    def values(self, point: Floats) -> dict[str, Any]:
+        return {"test": int(point[0]), "name": self.tests[int(point[0])]}
+
+    def by_column(self, points: Floats) -> dict[str, Any]:
+        indices = points[:, 0].astype(np.int64)
+        return {"test": indices, "name": np.array(self.tests)[indices]}
+
+
+def identify(given: Flags) -> None:
+    path, tree, as_json = given.pop("table"), given.pop("tree"), given.pop("as_json")
+    table = _read(path, given)
+    wants_oracle = not tree or any(given[name] for name in parsing.ORACLES)
+    with console.oracle_prints_to_stderr():
+        oracle = parsing.take_oracle(given, "--tree", needed=wants_oracle)
+    if tree:
+        text = render_tree(table.decision_tree(), table.candidates, table.tests)
+        click.echo(text, err=as_json and wants_oracle)
+    if oracle is None:
+        return
+
+    def open_session(rows: Any, options: Options, exclusive: bool) -> Session:
+        session = opening.for_labels(rows, options, exclusive=exclusive)
+        session.arguments = _NamedTests(("test", "name"), True, (True, False), True, table.tests)
+        return session
+
+    rows = tables.named(np.arange(len(table.tests))[:, None], ["test"])
+    given["journal"] = given["journal"] or ("askless.journal" if path == "-" else f"{path}.journal")
+    given["audit"] = _AUDIT if given["audit"] is None else given["audit"]
+    # A test's index only means something with these names, so they are part of the oracle's.
+    given["oracle_id"] = given["oracle_id"] or f"{oracle.oracle_id} on {_digest(table.tests)}"
+    labels = cast(Labels, jobs.run(open_session, rows, oracle, given | {"assume": table}))
+    rows_left = table.survivors(labels.evidence.points, labels.evidence.answers)
+    names = [table.candidates[row] for row in rows_left]
+    if len(names) == 1:
+        verdict = f"It is {names[0]}."
+    else:
+        why = "no test tells them apart" if labels.stop == "done" else "not every test was run"
+        verdict = f"It is one of {', '.join(names)}: {why}."
+    spent = f"It took {counted(labels.calls, 'call')}, {labels.audit_calls} of them for the audit."
+    facts = labels.run.facts() | {"candidates": names, "journal": given["journal"]}
+    console.summarise("\n".join([verdict, spent, *labels.run.notes]), facts, as_json, result=True)
+
+
+def _digest(tests: tuple[str, ...]) -> str:
+    return f"tests {zlib.crc32(repr(tests).encode()):08x}"
+
+
+def _read(path: str, given: Flags) -> OneOf:
+    import polars
+
+    cells = tables.read_cells(path, parsing.take_read_options(given))
+    for note in cells.notes:
+        console.note(note)
+    return OneOf(polars.DataFrame(cells.columns))
