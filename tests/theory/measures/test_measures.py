@@ -1,6 +1,7 @@
 """Each measure against the literal definitions, with every witness checked on the matrix."""
 
 import itertools
+import json
 
 import numpy as np
 import pytest
@@ -238,3 +239,36 @@ def test_closures_too_large_to_list_are_refused(monkeypatch):
 def test_bad_input(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("time_limit", [None, 0])
+@pytest.mark.parametrize("seed", range(10))
+def test_the_summary_holds_true_bounds(seed, time_limit):
+    C, pool, sample = random_case(seed)
+    points = brute.domain(C) if pool is None else pool
+    truth = brute_all(C, pool, sample)
+    expected = {
+        "vc_dimension": truth["vc"],
+        "one_star_number": truth["one_star"],
+        "star_number": truth["star"],
+        "identification_complexity": truth["aic"],
+        "identification_inside_pool": brute.aic([*brute.project(C, points)], range(len(points))),
+        "synthesized_teaching_dimension": truth["std"],
+        "worst_compression_size": truth["worst_compression"],
+        "halving_dimension": truth["shd"],
+        "teaching_dimension": brute.td(C, len(points)),
+        "extended_teaching_dimension": brute.xtd(C, len(points)),
+    }
+    stored = json.loads(json.dumps(theory.summarize(C, pool, time_limit=time_limit).to_json()))
+    assert stored["measures"].keys() == expected.keys()
+    for name, bounds in stored["measures"].items():
+        assert bounds["lower"] <= expected[name] <= bounds["upper"]
+        assert time_limit == 0 or bounds["value"] == expected[name]
+
+
+def test_the_summary_says_what_made_up_questions_save():
+    bits = np.arange(8)[:, None] >> np.arange(3) & 1
+    summary = theory.summarize(np.hstack([np.eye(8), bits]), range(8))
+    assert "with 7 questions" in summary.meaning["From a pool"]
+    assert "with 3 questions" in summary.meaning["With made-up questions"]
+    assert all(text in str(summary) for text in summary.meaning.values())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Protocol
 
 import numpy as np
@@ -36,9 +37,13 @@ def members(bits: int) -> Iterator[int]:
 
 def splits(alive: int, tests: Tests) -> Tests:
     """The distinct ways in which tests split `alive`, each by the side without its first member."""
+    return _distinct_splits(alive, tests.items())
+
+
+def _distinct_splits(alive: int, pairs: Iterable[tuple[int, int]]) -> Tests:
     first = alive & -alive
     found: Tests = {}
-    for side, test in tests.items():
+    for side, test in pairs:
         side &= alive
         found.setdefault(side ^ alive if side & first else side, test)
     found.pop(0, None)
@@ -60,6 +65,17 @@ class Effort:
         self._steps -= steps
         if self._steps < 0 or time.monotonic() > self._deadline:
             raise Exhausted
+
+    @contextmanager
+    def at_most(self, steps: float) -> Iterator[None]:
+        """Give up on the enclosed work, and only on that, after so many steps."""
+        allowed = min(steps, self._steps)
+        kept = self._steps - allowed if allowed < math.inf else math.inf
+        self._steps = allowed
+        with suppress(Exhausted):
+            yield
+        self._steps += kept
+        self.spend(0)
 
 
 class Groups(Protocol):
@@ -113,12 +129,11 @@ class Concepts:
         self._last = pack(last[None])[0]
         self._others = self.everyone ^ self._last
 
-    def tests(self, among: Iterable[int] | None = None) -> Tests:
-        """The distinct splits that these tests, or all, make of the whole class."""
-        found: Tests = {}
-        for test in range(len(self.says_yes)) if among is None else among:
-            found.setdefault(self.says_yes[test], int(test))
-        return splits(self.everyone, found)
+    def tests(self, among: Iterable[int] | None = None, alive: int | None = None) -> Tests:
+        """The distinct splits that these tests (or all) make of these candidates (or all)."""
+        among = range(len(self.says_yes)) if among is None else among
+        pairs = ((self.says_yes[test], int(test)) for test in among)
+        return _distinct_splits(self.everyone if alive is None else alive, pairs)
 
     def saying(self, test: int, answer: bool) -> int:
         return self.says_yes[test] if answer else self.everyone ^ self.says_yes[test]

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
+
 from askless.assumptions.oneof.bitsets import Effort, Groups, Tests, splits
 from askless.assumptions.oneof.cover import cover
 
+_FIRST_TURN = 3000
 _MOST_REMEMBERED = 4_000_000  # failed version spaces; forgetting them only costs time
 
 
@@ -45,8 +48,17 @@ class TreeSearch:
         # The cheap bounds go first, so that a search that is cut short has them.
         while self.lower < upper and self._outlasts(self.root, self.tests, self.lower):
             self.lower += 1
-        while self.lower < upper and not self.within(self.root, self.tests, self.lower):
-            self.lower += 1
+        # Either bound may be the easy one to move, so they take turns, for ever longer.
+        steps = _FIRST_TURN
+        while self.lower < upper:
+            for depth in sorted({self.lower, upper - 1}):
+                with self.effort.at_most(steps if self.lower < upper - 1 else math.inf):
+                    if self.within(self.root, self.tests, depth):
+                        upper = min(upper, self.depth(self.root))
+                    else:
+                        self.lower = depth + 1
+                        steps //= 2
+            steps = 2 * max(steps, _FIRST_TURN)
 
     def within(self, alive: int, tests: Tests, depth: int) -> bool:
         """Whether a tree of at most this depth exists. If so, it is in the plan."""

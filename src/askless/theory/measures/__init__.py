@@ -10,6 +10,7 @@ from askless.theory.measures.stars import (
     star_number,
     teaching_dimension,
 )
+from askless.theory.measures.summary import Summary, summarize
 from askless.theory.measures.teaching import synthesized_teaching_dimension
 from askless.theory.measures.trees import (
     compression_size,
@@ -22,6 +23,7 @@ __all__ = [
     "Measure",
     "Scheme",
     "Star",
+    "Summary",
     "Teaching",
     "compression_size",
     "count_labellings",
@@ -33,6 +35,7 @@ __all__ = [
     "one_star_number",
     "query_closure",
     "star_number",
+    "summarize",
     "synthesized_teaching_dimension",
     "teaching_dimension",
     "vc_dimension",

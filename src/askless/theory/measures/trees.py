@@ -7,7 +7,7 @@ from itertools import chain
 
 from numpy.typing import ArrayLike
 
-from askless.assumptions.oneof.bitsets import Concepts, Effort, Groups, Sides, members
+from askless.assumptions.oneof.bitsets import Concepts, Effort, Groups, Sides, Tests, members
 from askless.assumptions.oneof.cover import greedy_cover
 from askless.assumptions.oneof.search import TreeSearch
 from askless.assumptions.oneof.table import read_table
@@ -19,17 +19,23 @@ from askless.theory.measures.stars import one_star_number
 
 
 def identification_complexity(
-    C: ArrayLike, pool: Iterable[int] | None = None, *, time_limit: float | None = None
+    C: ArrayLike,
+    pool: Iterable[int] | None = None,
+    *,
+    synthesize: bool = True,
+    time_limit: float | None = None,
 ) -> Measure[Tree]:
     """The fewest adaptive queries, in the pool or not, that always fix the pool's labels.
 
     This is AIC, Definition 6 of the synthesis paper. The witness is a tree of depth `upper`.
+    With `synthesize=False`, queries stay in the pool.
     """
     effort = effort_of(time_limit)
     table = read_table(C)
     points = table.test_indices(pool, "pool")
     concepts = Concepts(table.matrix, points)
-    return _shallowest(concepts, concepts, points.tolist(), effort)
+    tests = concepts.tests(None if synthesize else points)
+    return _shallowest(concepts, tests, concepts, points.tolist(), effort)
 
 
 def compression_size(
@@ -45,7 +51,7 @@ def compression_size(
     points = table.test_indices(sample, "sample").tolist()
     concepts = Concepts(table.matrix)
     sides, enough = _certifying(concepts, points)
-    return _shallowest(concepts, sides, enough, effort)
+    return _shallowest(concepts, concepts.tests(), sides, enough, effort)
 
 
 def worst_compression_size(C: ArrayLike, *, time_limit: float | None = None) -> Measure[Scheme]:
@@ -69,7 +75,7 @@ def worst_compression_size(C: ArrayLike, *, time_limit: float | None = None) -> 
             if not TreeSearch(concepts.everyone, tests, sides, effort).within(
                 concepts.everyone, tests, lower
             ):
-                size = _shallowest(concepts, sides, enough, effort)
+                size = _shallowest(concepts, tests, sides, enough, effort)
                 if size.lower > lower:
                     lower, scheme = size.lower, Scheme(sample, size.witness)
                 if size.value is None:
@@ -88,10 +94,10 @@ def _certifying(concepts: Concepts, sample: Iterable[int]) -> tuple[Sides, list[
 
 
 def _shallowest(
-    concepts: Concepts, groups: Groups, enough: list[int], effort: Effort
+    concepts: Concepts, tests: Tests, groups: Groups, enough: list[int], effort: Effort
 ) -> Measure[Tree]:
     """Asking the points of `enough` in turn tells the groups apart: that is the tree to beat."""
-    search = TreeSearch(concepts.everyone, concepts.tests(), groups, effort)
+    search = TreeSearch(concepts.everyone, tests, groups, effort)
     with until_exhausted():
         search.run(len(enough))
 

@@ -1,0 +1,137 @@
+"""All measures of a class at once, and what they mean for learning."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from askless.assumptions.oneof.table import read_table
+from askless.theory.measures.halving import halving_dimension
+from askless.theory.measures.result import Measure, Star, effort_of
+from askless.theory.measures.shattering import count_labellings, vc_dimension
+from askless.theory.measures.stars import one_star_number, star_number
+from askless.theory.measures.teaching import synthesized_teaching_dimension
+from askless.theory.measures.trees import identification_complexity, worst_compression_size
+
+
+@dataclass(frozen=True)
+class Summary:
+    """`measures` is keyed by function name. `meaning` has a paragraph for each way to learn."""
+
+    concepts: int
+    points: int
+    pool_size: int
+    labellings: int
+    measures: dict[str, Measure[Any]]
+
+    @property
+    def meaning(self) -> dict[str, str]:
+        of = self.measures
+        halvings = (self.labellings - 1).bit_length()
+        return {
+            "From positives alone": (
+                "With no questions, missing under a share ε of the positives, and claiming no "
+                "false one, takes on the order of s/ε examples, where s is the one-star number: "
+                f"{of['one_star_number']}. With questions, certifying a set of positive examples "
+                f"takes {of['worst_compression_size']} of them at worst."
+            ),
+            "From a pool": (
+                f"Asking only inside this pool of {self.pool_size:,}, the best strategy labels it "
+                f"with {_questions(of['identification_inside_pool'])} at worst. The largest pool "
+                "that can force a question about each of its points has the size of the star "
+                f"number: {of['star_number']}. Labels drawn at random reach an error of ε after "
+                f"on the order of d/ε, where d is the VC dimension: {of['vc_dimension']}."
+            ),
+            "With made-up questions": (
+                "Asking about any point, the best strategy labels the pool with "
+                f"{_questions(of['identification_complexity'])} at worst. The pool has "
+                f"{self.labellings:,} possible labelling{'s' * (self.labellings != 1)}, so "
+                f"perfect halving would take {halvings}. Whichever of them are left, "
+                f"{_questions(of['halving_dimension'])} chosen in advance can halve them."
+            ),
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        bounds = {
+            name: {"value": measure.value, "lower": measure.lower, "upper": measure.upper}
+            for name, measure in self.measures.items()
+        }
+        return {**vars(self), "measures": bounds, "meaning": self.meaning}
+
+    def __str__(self) -> str:
+        width = max(map(len, self.measures))
+        lines = [f"Distinct concepts: {self.concepts:,}. Points: {self.points:,}.", ""]
+        lines += [f"{name:<{width}}  {measure}" for name, measure in self.measures.items()]
+        if any(measure.value is None for measure in self.measures.values()):
+            lines += ["", "A range gives proved bounds. More time may narrow it."]
+        lines += [f"\n{setting}: {text}" for setting, text in self.meaning.items()]
+        return "\n".join(lines)
+
+
+def summarize(
+    C: ArrayLike, pool: Iterable[int] | None = None, *, time_limit: float | None = 10.0
+) -> Summary:
+    """Every measure, within `time_limit` seconds in all. Time that one leaves goes to the rest.
+
+    The teaching dimensions are those for pools of this pool's size.
+    """
+    effort_of(time_limit)
+    started, table = time.monotonic(), read_table(C)
+    matrix, points = table.matrix, table.test_indices(pool, "pool").tolist()
+    searches: dict[str, Callable[..., Measure[Any]]] = {
+        "vc_dimension": partial(vc_dimension, matrix),
+        "one_star_number": partial(one_star_number, matrix),
+        "star_number": partial(star_number, matrix),
+        "identification_complexity": partial(identification_complexity, matrix, points),
+        "identification_inside_pool": partial(
+            identification_complexity, matrix, points, synthesize=False
+        ),
+        "synthesized_teaching_dimension": partial(synthesized_teaching_dimension, matrix, points),
+        "worst_compression_size": partial(worst_compression_size, matrix),
+        "halving_dimension": partial(halving_dimension, matrix, points),
+    }
+    if len(points) == matrix.shape[1]:
+        del searches["identification_inside_pool"]
+    found = {}
+    for done, (name, search) in enumerate(searches.items()):
+        left = None if time_limit is None else max(0, started + time_limit - time.monotonic())
+        found[name] = search(time_limit=left and left / (len(searches) - done))
+    found.setdefault("identification_inside_pool", found["identification_complexity"])
+    taught = _at_most(found["star_number"], len(points))
+    found |= {"teaching_dimension": taught, "extended_teaching_dimension": taught}
+    _share_bounds(found)
+    counts = count_labellings(matrix), matrix.shape[1], len(points)
+    return Summary(*counts, count_labellings(matrix, points), found)
+
+
+def _at_most(star: Measure[Star], size: int) -> Measure[Star]:
+    points, centre, neighbours = star.witness
+    witness = Star(points[:size], centre, neighbours[:size])
+    return Measure(min(star.lower, size), min(star.upper, size), witness)
+
+
+def _share_bounds(found: dict[str, Measure[Any]]) -> None:
+    """Use inequalities between measures, only on the bounds that their witnesses do not attain."""
+    teaching, tree = found["synthesized_teaching_dimension"], found["identification_complexity"]
+    found["identification_complexity"] = replace(tree, lower=max(tree.lower, teaching.lower))
+    inside = found["identification_inside_pool"]
+    lower = max(inside.lower, tree.lower, teaching.lower)
+    found["identification_inside_pool"] = replace(inside, lower=lower)
+    for smaller, larger in (
+        ("synthesized_teaching_dimension", "identification_complexity"),
+        ("halving_dimension", "identification_inside_pool"),
+        ("one_star_number", "star_number"),
+        ("vc_dimension", "one_star_number"),
+        ("worst_compression_size", "one_star_number"),
+    ):
+        upper = min(found[smaller].upper, found[larger].upper)
+        found[smaller] = replace(found[smaller], upper=upper)
+
+
+def _questions(measure: Measure[Any]) -> str:
+    return f"{measure} question{'s' * (measure.value != 1)}"
