@@ -37,7 +37,7 @@ def gauss(rows: int, decimals: int | None = None) -> pl.LazyFrame:
 
 def round_trip(path: Path) -> None:
     table = read_table(path)
-    verdicts = np.resize(np.int8([1, -1, 0]), len(table.values))
+    verdicts = np.random.default_rng(0).integers(-1, 2, len(table.values), dtype=np.int8)
     write_labelled(table, path.with_stem("labels"), verdicts, np.zeros(len(verdicts), bool))
 
 

@@ -21,12 +21,14 @@ from askless.tables.files import FileSource
 from askless.tables.layout import HEAD_ROWS, Layout, extent, find_layout
 from askless.tables.options import SEPARATOR_NAMES, FilePath, ReadOptions
 from askless.tables.records import Record, count_plain_lines, read_records, undecodable
+from askless.tables.source import one_ahead
 from askless.tables.table import EXACT_INTEGERS
 
 CHUNK_BYTES = 1 << 22
 
 _SEPARATORS = "\t;|,"  # commas come last, since they also turn up inside names and numbers
 _HEAD_CELLS = 100_000
+_COMMAS_TO_POINTS = bytes.maketrans(b",.", b".x")  # a point must then fail to parse
 
 
 @dataclass(frozen=True)
@@ -63,16 +65,19 @@ class DelimitedSource(FileSource):
         lines = itertools.chain.from_iterable(chunk.lines for chunk in self.chunks())
         return f"line {next(itertools.islice(lines, row, None))}"
 
-    def batches(self, floats: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
+    def batches(self, floats: Sequence[str] = (), mark: str = ".") -> Iterator[pl.DataFrame]:
         schema = dict.fromkeys(self.names, pl.String)
         empty = True
-        for chunk in self.chunks():
+        for chunk in one_ahead(self.chunks()):
             empty = False
             if not chunk.plain:
-                width = len(self.names)
-                rows = ((row.cells + [""] * width)[:width] for row in chunk.records)
-                yield pl.DataFrame(list(zip(*rows, strict=True)), schema=schema, orient="col")
-            elif floats and (numbers := self._parse_floats(chunk.plain, floats)) is not None:
+                rows = [record.cells for record in chunk.records]
+                columns = {
+                    name: [row[at] if at < len(row) else "" for row in rows]
+                    for at, name in enumerate(self.names)
+                }
+                yield pl.DataFrame(columns, schema=schema)
+            elif floats and (numbers := self._parse_floats(chunk, floats, mark)) is not None:
                 yield numbers
             else:
                 floats = ()  # what failed here, such as true and false, would fail in every chunk
@@ -123,8 +128,9 @@ class DelimitedSource(FileSource):
     def _parse(self, text: bytes, floats: Sequence[str] = ()) -> pl.DataFrame:
         # polars takes text that begins like compressed data, such as "x^", for compressed data.
         # A header of our own prevents that, and keeps names such as "^a$" from being patterns.
+        numbers = set(floats)
         keys = {name: f"c{at}" for at, name in enumerate(self.names)}
-        wanted = [name for name in self.names if name in floats] if floats else self.names
+        wanted = [name for name in self.names if name in numbers] if floats else self.names
         frame = pl.read_csv(
             self.separator.join(keys.values()).encode() + b"\n" + text,
             separator=self.separator,
@@ -135,8 +141,11 @@ class DelimitedSource(FileSource):
         frame.columns = list(wanted)
         return frame
 
-    def _parse_floats(self, text: bytes, floats: Sequence[str]) -> pl.DataFrame | None:
+    def _parse_floats(self, chunk: Chunk, floats: Sequence[str], mark: str) -> pl.DataFrame | None:
         """None if some cell has to be looked at as text: missing, oddly spelled or very large."""
+        if mark == self.separator:
+            return None
+        text = chunk.plain if mark == "." else chunk.plain.translate(_COMMAS_TO_POINTS)
         try:
             frame = self._parse(text, floats)
         except pl.exceptions.PolarsError:

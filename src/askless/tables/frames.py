@@ -31,7 +31,7 @@ class FrameSource(Source):
             self.frame = frame.collect() if isinstance(frame, pl.LazyFrame) else pl.DataFrame(frame)
         self.names = tuple(self.frame.columns)
 
-    def batches(self, floats: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
+    def batches(self, floats: Sequence[str] = (), mark: str = ".") -> Iterator[pl.DataFrame]:
         for start in range(0, max(1, self.frame.height), self.batch_rows):
             yield self.frame.slice(start, self.batch_rows)
 
@@ -44,9 +44,11 @@ def _holds_numbers(column: Any) -> bool:
 
 
 def _series(column: Any) -> pl.Series:
-    """A pandas column in polars: numbers and bools as they are, and all else as text."""
+    """A pandas column in polars: numbers, bools and plain dates as they are, all else as text."""
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
         return pl.Series(column.to_numpy())
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind == "M":
+        return pl.Series(column.to_numpy("datetime64[us]"))
     missing = np.flatnonzero(column.isna())
     if column.dtype.kind in "biuf":
         kind = getattr(column.dtype, "numpy_dtype", column.dtype.type)

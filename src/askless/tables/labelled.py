@@ -15,7 +15,7 @@ from askless.tables.frames import FrameSource
 from askless.tables.options import Format
 from askless.tables.records import split_typed
 from askless.tables.sinks import delimited_text, write_batches, write_sheet
-from askless.tables.source import Source
+from askless.tables.source import Source, one_ahead
 from askless.tables.table import ADDED_COLUMNS, MARKS, Table, default_names, is_added
 from askless.tables.workbook import WorkbookSource
 
@@ -37,7 +37,7 @@ def write_with_marks(file: BinaryIO, kind: Format, table: Table, codes: np.ndarr
         else:
             batches = labelled_batches(table, codes, numbers=False)
             pieces = delimited_text(header, batches, separator, guard=False)
-        _write_encoded(file, pieces, source)
+        _write_encoded(file, one_ahead(pieces), source)
     else:
         numbers = kind in ("parquet", "xlsx")
         write_batches(file, kind, header, labelled_batches(table, codes, numbers=numbers))
@@ -87,20 +87,23 @@ def _typed_text(source: DelimitedSource, kept: Sequence[int], codes: np.ndarray)
     def tail(words: Sequence[str]) -> bytes:
         return b"".join(sign + word.encode() for word in words) + ending
 
-    def only_kept(typed: bytes) -> bytes:
-        cells = split_typed(typed.rstrip(b"\r\n"), sign) + [b""] * width
+    def only_kept(typed: bytes, count: int) -> bytes:
+        typed = typed.rstrip(b"\r\n")
+        if count == len(kept) == width:
+            return typed
+        cells = split_typed(typed, sign) + [b""] * width
         return sign.join([cells[at] for at in kept])
 
     tails = np.array([tail(mark) for mark in MARKS], dtype=object)
     source.require_unchanged()
-    yield only_kept(source.typed_header) + tail(ADDED_COLUMNS)
+    yield only_kept(source.typed_header, width) + tail(ADDED_COLUMNS)
     start = 0
     for chunk in _while_unchanged(source, source.chunks()):
         if chunk.plain:
             lines = chunk.plain.replace(b"\r", b"").split(b"\n")[:-1]
-            rows = lines if len(kept) == width else list(map(only_kept, lines))
+            rows = lines if len(kept) == width else [only_kept(line, width) for line in lines]
         else:
-            rows = [only_kept(record.typed) for record in chunk.records]
+            rows = [only_kept(record.typed, len(record.cells)) for record in chunk.records]
         pieces = rows * 2
         pieces[0::2], pieces[1::2] = rows, tails[codes[start : start + len(rows)]].tolist()
         start += len(rows)

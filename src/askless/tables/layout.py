@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,12 +22,14 @@ class Layout:
     header: Sequence[str]  # as typed
     has_numbers: bool
     is_wide: bool  # header and rows agree that there are several columns
-    fits: bool  # most rows are no longer than the header
+    fits: bool  # no row is longer than the header
     titles: int  # rows with text above the header
 
     @property
     def plausibility(self) -> tuple[bool, ...]:
-        return self.has_numbers, self.header_row is not None, self.is_wide, self.fits
+        # In a wide table, a long row is a fault to report and no reason to try another separator.
+        found = self.header_row is not None
+        return self.has_numbers, found, self.is_wide, self.is_wide or self.fits
 
     def names(self, what: str) -> tuple[str, ...]:
         if self.header_row is None:
@@ -54,11 +57,12 @@ class Layout:
 
 def find_layout(head: Sequence[Sequence[str]], header_row: int | None) -> Layout:
     width = max(map(len, head), default=0)
-    rows = [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in head]
-    below = [row for row in rows[header_row or 0 :] if any(row)]
+    stripped = [[cell.strip() for cell in row] for row in head]
+    rows = [row + [""] * (width - len(row)) for row in stripped]
+    below = [row for row in stripped[header_row or 0 :] if any(row)]
     counted = [row for row in below if any(map(_is_number, row))] or below
     body = counted[len(counted) // 2 :]  # the later half is past any title
-    columns = list(enumerate(zip(*body, strict=True)))
+    columns = list(enumerate(itertools.zip_longest(*body, fillvalue="")))
     used = [at for at, cells in columns if 2 * sum(map(bool, cells)) >= len(body)]
     numeric = [
         at for at, cells in columns if 2 * sum(map(bool, map(_is_number, cells))) >= len(body)
@@ -72,8 +76,8 @@ def find_layout(head: Sequence[Sequence[str]], header_row: int | None) -> Layout
         header_row,
         header,
         has_numbers=bool(numeric),
-        is_wide=len(header) > 1 and len(used) != 1,
-        fits=2 * sum(extent(row) <= len(header) for row in body) >= len(body),
+        is_wide=len(header) > 1 and 2 * sum(len(row) > 1 for row in body) >= len(body),
+        fits=all(extent(row) <= len(header) for row in rows[header_row or 0 :]),
         titles=sum(map(any, rows[: max(0, (header_row or 0) - 1)])),
     )
 

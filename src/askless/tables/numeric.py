@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -12,10 +13,17 @@ from askless.errors import InputError
 from askless.points import Floats, Indices
 from askless.tables import spelling
 from askless.tables.arrays import inexact
-from askless.tables.source import Source
+from askless.tables.source import Source, column
 from askless.tables.spelling import Spelling
 from askless.tables.store import gather
-from askless.tables.table import EXACT_INTEGERS, Table, is_added, pick_columns, require_width
+from askless.tables.table import (
+    EXACT_INTEGERS,
+    MAX_COLUMNS,
+    Table,
+    is_added,
+    pick_columns,
+    require_width,
+)
 
 _SAMPLE_CELLS = 50_000  # enough to tell what a column is; every later cell is still checked
 _NAMES_SHOWN = 8
@@ -28,7 +36,8 @@ def source_table(source: Source, columns: Sequence[str] | None) -> Table:
     sample = _sample(source)
     inputs = [name for name in source.names if not is_added(name)]
     if columns is None:
-        used = tuple(name for name in inputs if _holds_numbers(sample[name], source))
+        numeric = (name for name in inputs if _holds_numbers(sample, name, source))
+        used = tuple(itertools.islice(numeric, MAX_COLUMNS + 1))  # one too many is enough to refuse
         left_out = [name for name in inputs if name not in used]
         if left_out and not used:
             raise InputError(
@@ -40,7 +49,7 @@ def source_table(source: Source, columns: Sequence[str] | None) -> Table:
         for name in filter(is_added, used):
             raise InputError(f"{name} is written by askless and cannot be one of the columns")
     require_width(len(used), source.what)
-    spellings = _spellings([sample[name] for name in used], source)
+    spellings = _spellings(sample, used, source)
     values = gather(_blocks(source, spellings), len(used))
     source.require_unchanged()
     _refuse_totals(source, values)
@@ -57,7 +66,7 @@ def column_values(source: Source, names: Sequence[str], rows: Sequence[int] | No
     source.require_unchanged()
     frame = pl.concat(source.batches())
     positions = np.arange(frame.height) if rows is None else np.asarray(rows, dtype=int)
-    spellings = _spellings([frame[name] for name in names], source)
+    spellings = _spellings(frame, names, source)
     return _convert(frame[positions], spellings, source, positions)
 
 
@@ -94,13 +103,14 @@ def _filled(cells: pl.Series) -> pl.Series:
     return cells.filter(~cells.str.to_lowercase().is_in(spelling.MISSING_WORDS))
 
 
-def _holds_numbers(cells: pl.Series, source: Source) -> bool:
+def _holds_numbers(sample: pl.DataFrame, name: str, source: Source) -> bool:
     """Errs toward yes: a doubtful column then fails on a named cell, and is not dropped unseen."""
-    if cells.name in source.nameless:
+    cells = column(sample, name)
+    if name in source.nameless:
         return False
     if cells.dtype != pl.String:
         return _is_numeric(cells) and not (source.is_file and _inexact(cells, _cast(cells)).any())
-    untyped = cells.name in source.untyped
+    untyped = name in source.untyped
     if cells.is_empty():
         return untyped
     filled = _filled(cells)
@@ -137,10 +147,11 @@ def _inexact(cells: pl.Series, values: Floats) -> np.ndarray:
     return rounded
 
 
-def _spellings(sample: Sequence[pl.Series], source: Source) -> dict[str, Spelling]:
+def _spellings(sample: pl.DataFrame, names: Sequence[str], source: Source) -> dict[str, Spelling]:
     """One decimal mark holds for the whole table; thousands marks must show in each column."""
-    texts = {cells.name: _filled(cells) for cells in sample if cells.dtype == pl.String}
-    spellings = {cells.name: Spelling() for cells in sample}
+    columns = {name: column(sample, name) for name in names}
+    texts = {name: _filled(cells) for name, cells in columns.items() if cells.dtype == pl.String}
+    spellings = dict.fromkeys(names, Spelling())
     if not texts:
         return spellings
     mark = source.decimal or spelling.decimal_mark(pl.concat(texts.values()))
@@ -159,9 +170,10 @@ def _spellings(sample: Sequence[pl.Series], source: Source) -> dict[str, Spellin
 
 
 def _blocks(source: Source, spellings: Mapping[str, Spelling]) -> Iterator[Floats]:
-    plain = all(style.mark == "." for style in spellings.values())
+    mark = next(iter(spellings.values())).mark
+    plain = all(style.mark == mark and not style.truths for style in spellings.values())
     start = 0
-    for batch in source.batches(list(spellings) if plain else ()):
+    for batch in source.batches(list(spellings), mark) if mark and plain else source.batches():
         yield _convert(batch, spellings, source, range(start, start + batch.height))
         start += batch.height
 
@@ -171,7 +183,7 @@ def _convert(
 ) -> Floats:
     by_column = np.empty((len(spellings), batch.height))
     for values, (name, style) in zip(by_column, spellings.items(), strict=True):
-        cells = batch[name]
+        cells = column(batch, name)
         if cells.dtype not in (pl.String, pl.Null) and not _is_numeric(cells):
             raise InputError(
                 f"{source.what}, column {name!r} holds {cells.dtype} values, not numbers: "

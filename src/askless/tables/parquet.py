@@ -26,7 +26,7 @@ class ParquetSource(FileSource):
             self._height = self._scan.select(pl.len()).collect().item()
         self.nameless = [name for name in self.names if name.startswith(_PANDAS_INDEX)]
 
-    def batches(self, floats: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
+    def batches(self, floats: Sequence[str] = (), mark: str = ".") -> Iterator[pl.DataFrame]:
         scan = self._scan
         if floats:
             scan = scan.select(pl.nth([self.names.index(name) for name in floats]))

@@ -55,13 +55,12 @@ def read_cells(path: FilePath, options: ReadOptions = DETECT) -> Cells:
     import polars as pl
 
     from askless.tables.sinks import as_text
+    from askless.tables.source import column
 
     source = _open(path, options)
-    columns = {
-        cells.name: as_text(cells).fill_null("").str.strip_chars().to_list()
-        for cells in pl.concat(source.batches())
-    }
-    return Cells(columns, source)
+    frame = pl.concat(source.batches())
+    texts = {name: as_text(column(frame, name)).fill_null("") for name in source.names}
+    return Cells({name: cells.str.strip_chars().to_list() for name, cells in texts.items()}, source)
 
 
 def _open(path: FilePath, options: ReadOptions) -> Source:

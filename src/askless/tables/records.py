@@ -75,31 +75,37 @@ def count_plain_lines(text: bytes, separator: bytes, width: int) -> int:
     if b'"' in text:
         is_quote = signs == _QUOTE
         quoted = np.logical_xor.accumulate(is_quote)
-        if quoted[ends].any() or not _quotes_enclose_cells(signs, is_quote, separator):
+        if quoted[ends].any() or not _quotes_enclose_cells(signs, is_quote, quoted, separator):
             return 0
         is_separator &= ~quoted
-    cuts = np.flatnonzero(is_separator)
-    if len(cuts) != len(ends) * (width - 1):
+    # Narrow counters are several times faster. With the total right, none can have wrapped.
+    counter = np.min_scalar_type(width)
+    by_line = np.add.reduceat(is_separator.view(np.uint8), starts, dtype=counter)
+    if (by_line != width - 1).any() or np.count_nonzero(is_separator) != len(ends) * (width - 1):
         return 0
-    if width > 1:
-        by_line = cuts.reshape(len(ends), -1)
-        if (by_line[:, 0] < starts).any() or (by_line[:, -1] > ends).any():
-            return 0
     if b"\r" in text and not np.array_equal(np.flatnonzero(signs == _RETURN), ends - 1):
         return 0
-    filler = separator + b' \t\r"'
-    if np.isin(signs[starts], list(filler + b"\n")).any() and re.search(
-        rb"\n[%b]*\n" % re.escape(filler), b"\n" + text
-    ):
-        return 0  # an empty row
+    if _has_empty_row(text, signs[starts], signs[starts + (starts < ends)], separator):
+        return 0
     return len(ends) if _is_utf8(text) else 0
 
 
-def _quotes_enclose_cells(signs: np.ndarray, is_quote: np.ndarray, separator: bytes) -> bool:
-    quotes = np.flatnonzero(is_quote)
-    # Before the first sign comes the last one, a newline, as if another line had ended there.
-    outside = np.append(signs[quotes[0::2] - 1], signs[quotes[1::2] + 1])
-    return bool(np.isin(outside, list(separator + b'"\r\n')).all())
+def _quotes_enclose_cells(
+    signs: np.ndarray, is_quote: np.ndarray, quoted: np.ndarray, separator: bytes
+) -> bool:
+    """Whether quotes only open at the start of a cell, close at its end, or are doubled."""
+    is_text = ~(quoted | is_quote) & (signs != separator[0])
+    is_text &= (signs != _NEWLINE) & (signs != _RETURN)
+    return not (is_quote[1:] & is_text[:-1]).any() and not (is_quote[:-1] & is_text[1:]).any()
+
+
+def _has_empty_row(text: bytes, firsts: np.ndarray, seconds: np.ndarray, separator: bytes) -> bool:
+    """The first two signs of each line usually spare the search."""
+    filler = separator + b' \t\r"'
+    blank = list(filler + b"\n")
+    if not (np.isin(firsts, blank) & np.isin(seconds, blank)).any():
+        return False
+    return bool(re.search(rb"\n[%b]*\n" % re.escape(filler), b"\n" + text))
 
 
 def _is_utf8(text: bytes) -> bool:

@@ -17,6 +17,7 @@ from polars.io.plugins import register_io_source
 
 from askless.errors import InputError, import_extra
 from askless.tables.options import Format
+from askless.tables.source import column
 from askless.tables.spelling import NUMBER
 
 _FORMULA_START = r"^\s*[-=+@]"
@@ -46,7 +47,9 @@ def delimited_text(
 ) -> Iterator[bytes]:
     """With `guard`, text that a spreadsheet would run gets a leading apostrophe."""
     for batch in itertools.chain([pl.DataFrame([header], orient="row")], batches):
-        columns = {str(at): _writable(cells, guard) for at, cells in enumerate(batch)}
+        columns = {
+            str(at): _writable(column(batch, name), guard) for at, name in enumerate(batch.columns)
+        }
         text = io.BytesIO()
         pl.DataFrame(columns).write_csv(text, include_header=False, separator=separator)
         yield text.getvalue()
@@ -65,7 +68,7 @@ def _writable(cells: pl.Series, guard: bool) -> pl.Series:
         return cells.cast(pl.Float64)  # the digits that read back as the value that was labelled
     if cells.dtype.is_numeric():
         return cells
-    text = as_text(cells).alias("text").to_frame()
+    text = as_text(cells).to_frame("text")
     cell = pl.col("text")
     runs = cell.str.contains(_FORMULA_START) & ~cell.str.contains(NUMBER) if guard else False
     # polars writes an empty string as two quotes, and null as nothing.
@@ -111,10 +114,10 @@ def write_sheet(file: BinaryIO, header: Sequence[str], rows: Iterable[Sequence[A
         formats = {kind: book.add_format({"num_format": f}) for kind, f in _TIME_FORMATS.items()}
         try:
             for row, cells in enumerate(itertools.chain([header], rows)):
-                for column, cell in enumerate(cells):
-                    if _write_cell(sheet, row, column, cell, formats):
+                for at, cell in enumerate(cells):
+                    if _write_cell(sheet, row, at, cell, formats):
                         raise InputError(
-                            f"row {row + 1}, column {column + 1} does not fit a sheet, which holds "
+                            f"row {row + 1}, column {at + 1} does not fit a sheet, which holds "
                             "16,384 columns and 32,767 characters a cell: write .csv or .parquet"
                         )
             book.close()

@@ -4,10 +4,28 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import polars as pl
 
 BATCH_CELLS = 1 << 20  # a few copies of a batch stay within tens of megabytes
+
+Piece = TypeVar("Piece")
+
+
+def column(frame: pl.DataFrame, name: str) -> pl.Series:
+    """Renamed, since polars takes a name such as "*" or "^a$" for a pattern."""
+    return frame.get_column(name).alias("cell")
+
+
+def one_ahead(pieces: Iterator[Piece]) -> Iterator[Piece]:
+    """Make the next piece on another thread while the caller works on this one."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, pieces, None)
+        while (piece := coming.result()) is not None:
+            coming = thread.submit(next, pieces, None)
+            yield piece
 
 
 class Source(ABC):
@@ -21,10 +39,11 @@ class Source(ABC):
     is_file = True
 
     @abstractmethod
-    def batches(self, floats: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
+    def batches(self, floats: Sequence[str] = (), mark: str = ".") -> Iterator[pl.DataFrame]:
         """All rows in order, in at least one batch.
 
-        A caller that names `floats` needs no other column, and lets a source parse those itself.
+        A caller that names `floats` needs no other column, and lets a source parse those itself,
+        with this decimal mark.
         """
 
     def place(self, row: int) -> str:

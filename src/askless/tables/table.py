@@ -95,7 +95,7 @@ def require_width(count: int, what: str) -> None:
         raise InputError(f"{what} has no column of numbers")
     if count > MAX_COLUMNS:
         raise InputError(
-            f"{what} has {count:,} columns of numbers and the limit is {MAX_COLUMNS:,}: "
+            f"{what} has too many columns of numbers, as the limit is {MAX_COLUMNS:,}: "
             "choose some with the columns option"
         )
 

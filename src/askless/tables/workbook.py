@@ -49,7 +49,7 @@ class WorkbookSource(FileSource):
         """Each row's cells, with the types that they have in the sheet."""
         return iter(self._rows.values())
 
-    def batches(self, floats: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
+    def batches(self, floats: Sequence[str] = (), mark: str = ".") -> Iterator[pl.DataFrame]:
         rows = list(self._rows.values())
         for start in range(0, max(1, len(rows)), self.batch_rows):
             part = rows[start : start + self.batch_rows]
@@ -64,7 +64,7 @@ class WorkbookSource(FileSource):
         """The sheet that was named, or else the first one with a table of numbers."""
         first = None
         for name in [self._named(options.sheet, sheets)] if options.sheet else sheets:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             above = sheet.start[0] if sheet.start else 0
             cells = [[""] * sheet.width] * above + [
                 [getattr(cell, "value", cell) for cell in row]  # an error cell becomes #DIV/0!
@@ -73,7 +73,7 @@ class WorkbookSource(FileSource):
             head = cells[: (options.header_row or 0) + HEAD_ROWS]
             texts = [[self._text(cell) for cell in row] for row in head]
             reading = name, cells, find_layout(texts, options.header_row)
-            if reading[2].has_numbers and reading[2].is_wide:
+            if all(reading[2].plausibility):
                 return reading
             if first is None or reading[2].plausibility > first[2].plausibility:
                 first = reading
