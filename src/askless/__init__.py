@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from askless.errors import InputError as InputError
     from askless.errors import OracleFailed as OracleFailed
     from askless.errors import OracleFlaky as OracleFlaky
+    from askless.estimator import SafeRegion as SafeRegion
     from askless.oracles import Classifier as Classifier
     from askless.oracles import Command as Command
     from askless.oracles import Http as Http
@@ -43,13 +44,14 @@ _HOMES = {
     "assumptions.monotone": "Monotone",
     "assumptions.oneof": "OneOf",
     "errors": "AsklessError AssumptionViolated ExampleRejected InputError OracleFailed OracleFlaky",
+    "estimator": "SafeRegion",
     "oracles": "Classifier Command Http PerWorker Server Vectorized",
     "results": "Labels Region load_region",
     "study": "Question Study",
     "verification": "verify",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
-__all__ = sorted(_HOME_OF)
+__all__ = sorted(_HOME_OF.keys() - {"SafeRegion"})  # `import *` must work without the extras
 
 
 def __getattr__(name: str) -> object:

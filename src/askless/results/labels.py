@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,8 +13,10 @@ from askless import tables
 from askless.assumptions.protocol import NO, UNKNOWN, YES, Verdicts
 from askless.errors import InputError
 from askless.points import Bools, blocks
+from askless.results import display, plots
 from askless.results.evidence import Evidence, Explanation
 from askless.results.run import Result, Run, counted
+from askless.results.scene import Scene
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,6 +89,20 @@ class Labels(Result):
             self._audit("the inferred rows"),
         ]
         return "\n".join([*lines, *self.run.notes])
+
+    def plot(
+        self, *, ax: Any = None, columns: Sequence[str | int] | None = None, through: Any = None
+    ) -> Any:
+        """Draw the proved areas, the rows and the questions on matplotlib axes, and return those.
+
+        `columns` picks one or two; by default those that matter most. The areas are a slice
+        `through` a point, or {column: value} for some of its columns; by default a typical yes.
+        """
+        scene = Scene.of_rows(self.evidence, self.table.values, self.verdicts)
+        return plots.plot(scene, "rows", ax, columns, through)
+
+    def _repr_html_(self) -> str:
+        return display.labels_html(self.facts(), self.summary(), self.evidence.space)
 
     def __len__(self) -> int:
         return len(self.verdicts)

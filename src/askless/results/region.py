@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -16,11 +16,13 @@ from askless import tables
 from askless.assumptions.protocol import NO, YES
 from askless.errors import InputError
 from askless.points import Bools, Floats
+from askless.results import display, plots
 from askless.results.boxes import Boxes, widest_box
 from askless.results.constraints import Constraints
 from askless.results.coverage import Yardstick
 from askless.results.evidence import Evidence, Explanation, describe
 from askless.results.run import Result, Run, counted
+from askless.results.scene import Scene
 
 FORMAT = "askless-region"
 FORMAT_VERSION = 1
@@ -134,7 +136,7 @@ class Region(Result):
             "coverage": self.coverage,
             "coverage_of": "volume" if self.yardstick.by_volume else "examples",
             "examples": int(examples.sum()),
-            "trusted_examples": int((~self.evidence.asked).sum()),
+            "trusted_examples": self.evidence.trusted,
             **self.run.facts(),
         }
 
@@ -151,7 +153,7 @@ class Region(Result):
         if facts["trusted_examples"]:
             lines.append(
                 f"{facts['trusted_examples']:,} of the {counted(facts['examples'], 'example')} "
-                "were never asked and are taken on trust; why() names those behind any point."
+                "are taken on trust; why() names those behind any point."
             )
         return "\n".join([*lines, *self.run.notes])
 
@@ -168,6 +170,19 @@ class Region(Result):
         }
         with tables.atomic_output(path) as file:
             file.write(json.dumps(stored).encode() + b"\n")
+
+    def plot(
+        self, *, ax: Any = None, columns: Sequence[str | int] | None = None, through: Any = None
+    ) -> Any:
+        """Draw the proved areas, the examples and the questions on matplotlib axes; returns them.
+
+        `columns` picks one or two; by default those that matter most. The areas are a slice
+        `through` a point, or {column: value} for some of its columns; by default a typical yes.
+        """
+        return plots.plot(Scene.of_examples(self.evidence), "examples", ax, columns, through)
+
+    def _repr_html_(self) -> str:
+        return display.region_html(self.coverage, self.summary(), self.evidence.space)
 
     def __repr__(self) -> str:
         return (

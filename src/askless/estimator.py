@@ -1,0 +1,133 @@
+"""Regions as a scikit-learn estimator."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askless import tables
+from askless.api import learn_region
+from askless.assumptions.protocol import Assumption
+from askless.errors import InputError, import_extra
+from askless.points import Floats
+from askless.space import Bounds
+from askless.study.options import JournalOption
+
+if TYPE_CHECKING:
+    from sklearn import base
+    from sklearn.utils import validation
+else:
+    base = import_extra("sklearn.base", "sklearn")
+    validation = import_extra("sklearn.utils.validation", "sklearn")
+
+
+class SafeRegion(base.BaseEstimator):
+    """A novelty detector whose inliers are proved good: `learn_region` as an estimator.
+
+    `predict` gives +1 for a point that is proved yes, and -1 for any other.
+
+    Args:
+        oracle: As for `learn_region`. It gets a dict if `fit` gets a table with column names.
+        assume, bounds, budget, audit, epsilon, delta, journal, workers, seed: As there.
+        options: Any other arguments of `learn_region`, by name.
+
+    Attributes:
+        region_: The `Region`, with its `coverage`, `why`, `inequalities`, `plot` and `save`.
+        offset_: `score_samples` less this is `decision_function`.
+        n_features_in_, feature_names_in_: As in scikit-learn.
+
+    >>> good = np.random.default_rng(0).uniform(-0.5, 0.5, size=(200, 2))
+    >>> model = SafeRegion(lambda x: x @ x < 1, assume="convex", bounds=(-2, 2), budget=60)
+    >>> model.fit(good).predict([[0.5, 0.1], [0.8, 0.8]]).tolist()
+    [1, -1]
+    """
+
+    def __init__(
+        self,
+        oracle: Any,
+        *,
+        assume: Assumption | str,
+        bounds: Bounds | None = None,
+        budget: int | None = None,
+        audit: int | None = None,
+        epsilon: float = 0.01,
+        delta: float = 0.05,
+        journal: JournalOption = None,
+        workers: int = 1,
+        seed: int = 0,
+        options: dict[str, Any] | None = None,
+    ) -> None:
+        self.oracle = oracle
+        self.assume = assume
+        self.bounds = bounds
+        self.budget = budget
+        self.audit = audit
+        self.epsilon = epsilon
+        self.delta = delta
+        self.journal = journal
+        self.workers = workers
+        self.seed = seed
+        self.options = options
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from `X`, of shape (examples, columns), whose rows are all good. `y` is unused."""
+        vars(self).pop("region_", None)  # a refit that fails must not leave the old region in force
+        examples = validation.validate_data(self, X)
+        _require_all_good(y)
+        if hasattr(self, "feature_names_in_"):
+            examples = tables.named(examples, self.feature_names_in_.tolist())
+        arguments = self.get_params(deep=False)
+        options = arguments.pop("options") or {}
+        for name in sorted(options.keys() & arguments.keys()):
+            raise InputError(f"options holds {name!r}: give it to SafeRegion itself")
+        if "columns" in options:
+            raise InputError("options holds 'columns': select them before SafeRegion gets X")
+        self.region_ = learn_region(examples, **arguments, **options)
+        self.offset_ = 0.5
+        return self
+
+    def predict(self, X: Any) -> NDArray[np.int_]:
+        """+1 where the oracle is proved to say yes. -1 is "not proved", which may still be good."""
+        points = self._points(X)
+        return np.where(self.region_.contains(points), 1, -1)
+
+    def score_samples(self, X: Any) -> Floats:
+        """1 for a proved yes, -1 for a proved no and 0 for unknown."""
+        points = self._points(X)
+        return self.region_.evidence.infer(points).astype(float)
+
+    def decision_function(self, X: Any) -> Floats:
+        """Positive for a proved yes and negative elsewhere."""
+        return self.score_samples(X) - self.offset_
+
+    def _points(self, X: Any) -> Floats:
+        validation.check_is_fitted(self, "region_")
+        return validation.validate_data(self, X, reset=False, dtype=np.float64, order="C")
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "region_")
+
+    def __sklearn_clone__(self) -> Self:
+        """Clones share the oracle and the options: cloning a fitted classifier would unfit it."""
+        return type(self)(**self.get_params(deep=False))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.estimator_type = "outlier_detector"
+        return tags
+
+
+def _require_all_good(y: Any) -> None:
+    """Examples are taken on trust, so rows that are plainly marked bad must not pass as good."""
+    marks = np.ravel(np.asarray([] if y is None else y))
+    if (
+        marks.dtype.kind in "bif"
+        and np.isin(marks, (0, 1) if marks.dtype == bool else (-1, 1)).all()
+    ):
+        if bad := np.count_nonzero(marks != 1):
+            raise InputError(
+                f"y marks {bad:,} of the rows as bad, but every row of X must be good: "
+                "fit on X[y == 1]"
+            )
