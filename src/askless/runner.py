@@ -17,6 +17,10 @@ from askless.study.session import Session
 RECOVERY_SECONDS = 10.0  # once calls have cost this much, their answers are worth a file
 _FAILURES_AT_START = 5
 
+# Every answer is written before the next question. Waiting for the disk takes milliseconds, so
+# answers that took less than this in all are synced with the next: a power cut loses no more.
+_SYNC_SECONDS = 0.001
+
 
 class Runner:
     """With `recovery_id`, answers that have no journal, or a failing one, get a private one."""
@@ -31,7 +35,7 @@ class Runner:
         self._session, self._history = session, session.history
         self._workers, self._recovery_id, self._watch = workers, recovery_id, watch
         self._in_flight: dict[Future[list[Outcome]], list[Entry]] = {}
-        self._seconds = 0.0
+        self._seconds = self._synced = 0.0
         self._has_worked = False
         self._failed: dict[int, Outcome] = {}  # by question, until a call has worked
 
@@ -65,7 +69,10 @@ class Runner:
 
     def _collect(self, future: Future[list[Outcome]]) -> None:
         entries, outcomes = self._in_flight[future], future.result()
-        with self._history.transaction():  # a whole batch is on disk before any of it is studied
+        before, self._seconds = self._seconds, self._seconds + sum(o.seconds for o in outcomes)
+        sync = self._seconds - self._synced >= _SYNC_SECONDS
+        self._synced = self._seconds if sync else self._synced
+        with self._history.transaction(sync):  # a whole batch is stored before any of it is studied
             for entry, outcome in zip(entries, outcomes, strict=True):
                 self._session.store(entry, outcome)
         del self._in_flight[future]
@@ -78,7 +85,6 @@ class Runner:
             self._failed.clear()
         elif len(self._failed) >= _FAILURES_AT_START:
             raise self._never_worked()
-        before, self._seconds = self._seconds, self._seconds + sum(o.seconds for o in outcomes)
         if before < RECOVERY_SECONDS <= self._seconds and self._history.journal is None:
             self._rescue()
         if self._watch is not None:

@@ -247,7 +247,7 @@ def identify(**given: Any) -> None:
 
 @askless.command()
 @argument("table", type=FILE)
-@option("--time-limit", type=float, default=2.0, show_default=True, help="Seconds per measure.")
+@option("--time-limit", type=float, default=10.0, show_default=True, help="Seconds for all.")
 @flags.reading
 @flags.summary
 def measure(**given: Any) -> None:
@@ -264,7 +264,7 @@ def measure(**given: Any) -> None:
 
 @askless.command()
 @argument("name", required=False)
-@option("--figures", type=click.Path(), metavar="FOLDER", help="Where to draw the key figures.")
+@option("--figures", type=click.Path(), metavar="FOLDER", help="Where to draw [askless-figures].")
 @flags.summary
 def reproduce(**given: Any) -> int:
     """Check the claims of both papers, or the one that is named.

@@ -10,10 +10,10 @@ import click
 import numpy as np
 
 from askless import tables
+from askless.arguments import Arguments
 from askless.assumptions.oneof import OneOf, render_tree
 from askless.cli import console, jobs, parsing
 from askless.cli.parsing import Flags
-from askless.oracles import Arguments
 from askless.points import Floats
 from askless.results import Labels
 from askless.results.run import counted
@@ -84,3 +84,10 @@ def _read(path: str, given: Flags) -> OneOf:
     for note in cells.notes:
         console.note(note)
     return OneOf(polars.DataFrame(cells.columns))
+
+
+def measure(table: str, time_limit: float, as_json: bool, **reading: Any) -> None:
+    from askless.theory import summarize
+
+    summary = summarize(_read(table, reading).matrix, time_limit=time_limit)
+    console.summarise(str(summary), summary.to_json(), as_json, result=True)

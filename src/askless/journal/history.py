@@ -61,9 +61,9 @@ class History:
         return self.journal is not None and self.journal.revision() != self._revision
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self, sync: bool = True) -> Iterator[None]:
         try:
-            with nullcontext() if self.journal is None else self.journal.transaction():
+            with nullcontext() if self.journal is None else self.journal.transaction(sync):
                 yield
         except InputError:
             self._revision = -1  # memory may now hold what the file does not
@@ -122,8 +122,8 @@ class History:
         """Copy everything to a new private journal and go on there. False if that fails."""
         try:
             journal = Journal.private()
+            journal.begin(self.task, oracle_id)
             with journal.transaction():
-                journal.begin(self.task, oracle_id)
                 for entry in self.entries.values():
                     journal.write_question(entry)
                 for entry, outcome in self.calls:

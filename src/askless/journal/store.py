@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import sqlite3
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,7 @@ from askless.points import sample_positions, take
 FORMAT_VERSION = 1
 _APPLICATION_ID = 0x41534B4C  # "ASKL"
 _STORED_CELLS = 2_000_000  # of a larger table to label, only a sample is stored
-_LOCK_WAIT_SECONDS = 1.0
+_LOCK_WAIT_MS = 2000
 
 _SCHEMA = (
     "CREATE TABLE oracle (columns TEXT NOT NULL, id TEXT)",
@@ -48,37 +49,39 @@ _DAMAGED = "is damaged or is not a journal. It was left as it is: restore it or 
 
 
 class Journal:
-    """A SQLite file, synced on every commit. Its locks are SQLite's, and die with the process.
+    """A SQLite file. Its locks are SQLite's, and die with the process.
 
-    An `exclusive` journal keeps every other process out until it is closed.
+    A run opens it `exclusive`, which keeps every other process out, and writes ahead to a log,
+    which takes one sync for each commit. At all other times it is one file with no log.
     """
 
     def __init__(self, path: str | os.PathLike[str], *, exclusive: bool = False) -> None:
         self.path = Path(path)
+        self._exclusive, self._logging = exclusive, False
         self._task_id: int | None = None
+        self._snapshot: tempfile.TemporaryDirectory[str] | None = None
         with self._reporting():
-            self._db = self._connect("mode=rwc")
+            self._db = _connect(self.path)
             if exclusive:
                 self._db.execute("PRAGMA locking_mode = EXCLUSIVE")
-            self._db.execute("PRAGMA synchronous = EXTRA")
 
     @classmethod
     def existing(cls, path: str | os.PathLike[str], *, only_read: bool = False) -> Journal:
         """Open a journal that has a task. One that is only read may be in use by a run."""
-        journal = cls.__new__(cls)
-        journal.path, journal._task_id = Path(path), None
-        if not journal.path.is_file():
+        if not Path(path).is_file():
             raise InputError(f"there is no journal at {path}: label or region starts one")
+        journal = cls(path)
         with journal._reporting():
-            journal._db = journal._connect("mode=rw", 0.05 if only_read else _LOCK_WAIT_SECONDS)
             try:
-                journal._db.execute("PRAGMA synchronous = EXTRA")
+                journal._db.execute(f"PRAGMA busy_timeout = {50 if only_read else _LOCK_WAIT_MS}")
+                is_new = journal._is_new()
+                journal._fold_log()
             except sqlite3.OperationalError:
                 if not only_read:
                     raise
-                journal._db = journal._connect("immutable=1")  # reads past the lock of a run
-            if journal._is_new():
-                raise InputError(f"the journal {path} is empty: label or region fills it")
+                is_new = journal._read_from_snapshot()
+        if is_new:
+            raise InputError(f"the journal {path} is empty: label or region fills it")
         return journal
 
     @classmethod
@@ -87,18 +90,29 @@ class Journal:
         folder = platformdirs.user_state_path("askless", ensure_exists=True)
         handle, path = tempfile.mkstemp(".journal", time.strftime("%Y%m%d-%H%M%S-"), folder)
         os.close(handle)
-        return cls(path)
+        return cls(path, exclusive=True)
 
     def close(self) -> None:
+        with suppress(sqlite3.Error):  # the log then stays, and the next open folds it in
+            if self._logging:
+                self._fold_log()
         self._db.close()
+        if self._snapshot is not None:
+            self._snapshot.cleanup()
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Make many writes one. What was written before an error is still committed."""
+    def transaction(self, sync: bool = True) -> Iterator[None]:
+        """Make many writes one. What was written before an error is still committed.
+
+        Every commit survives the death of the process. With `sync` it survives a power cut too.
+        """
         if self._db.in_transaction:
             yield
             return
         with self._reporting():
+            # Without a log, a commit that is not synced could damage the file in a power cut.
+            level = "NORMAL" if self._logging and not sync else "EXTRA"
+            self._db.execute(f"PRAGMA synchronous = {level}")
             self._db.execute("BEGIN EXCLUSIVE")
         try:
             yield
@@ -135,6 +149,13 @@ class Journal:
                 rows = take(task.rows, sample_positions(task.row_count, most))
                 cells = rows.astype("<f8", copy=False).tobytes()
                 self._db.execute("INSERT INTO task_rows VALUES (?, ?)", (self._task_id, cells))
+        # Only now is the file known to be ours to change.
+        with self._reporting():
+            if self._exclusive:
+                mode = self._db.execute("PRAGMA journal_mode = WAL").fetchone()[0]
+                self._logging = mode == "wal"
+            elif not self._db.in_transaction:
+                self._fold_log()
 
     def tasks(self) -> Iterator[Task]:
         """The stored tasks, latest first. Each is the current one while it is looked at."""
@@ -176,7 +197,7 @@ class Journal:
 
     def write_question(self, entry: Entry) -> None:
         task, point = self._task_id if entry.own else None, json.dumps(entry.point.tolist())
-        with self._reporting():
+        with self.transaction(sync=False), self._reporting():
             self._db.execute(
                 """INSERT INTO questions VALUES (?, ?, ?, ?, ?, ?, ?)
                 ON CONFLICT (id) DO UPDATE SET withdrawn = excluded.withdrawn""",
@@ -193,17 +214,27 @@ class Journal:
 
     def write_call(self, entry: Entry, outcome: Outcome) -> None:
         cause = outcome.cause and outcome.cause.value
-        with self._reporting():
+        with self.transaction(), self._reporting():
             self._db.execute(
                 "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?)",
                 (entry.id, outcome.answer.value, outcome.seconds, outcome.detail, cause),
             )
 
-    def _connect(self, mode: str, wait: float = _LOCK_WAIT_SECONDS) -> sqlite3.Connection:
-        address = f"{self.path.absolute().as_uri()}?{mode}"
-        return sqlite3.connect(
-            address, timeout=wait, isolation_level=None, check_same_thread=False, uri=True
-        )
+    def _fold_log(self) -> None:
+        self._db.execute("PRAGMA synchronous = EXTRA")
+        self._db.execute("PRAGMA journal_mode = DELETE")
+        self._logging = False
+
+    def _read_from_snapshot(self) -> bool:
+        """Get past a run's lock, or a read-only folder, by reading a copy."""
+        self._db.close()
+        self._snapshot = tempfile.TemporaryDirectory(prefix="askless-")
+        copy = Path(self._snapshot.name, "journal")
+        for suffix in ("", "-wal"):
+            with suppress(FileNotFoundError):
+                shutil.copyfile(f"{self.path.resolve()}{suffix}", f"{copy}{suffix}")
+        self._db = _connect(copy)
+        return self._is_new()
 
     def _is_new(self) -> bool:
         """True for an empty file, false for a sound journal, and an error for anything else."""
@@ -253,3 +284,9 @@ class Journal:
             kind = getattr(error, "sqlite_errorname", "_").split("_")[1]
             trouble = _TROUBLE.get(kind, _DAMAGED)
             raise InputError(f"the journal {self.path} {trouble} ({error})") from error
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(
+        path.absolute(), _LOCK_WAIT_MS / 1000, isolation_level=None, check_same_thread=False
+    )

@@ -1,6 +1,6 @@
 """Making one call to an oracle, and where that call runs."""
 
-from askless.oracles.arguments import Arguments
+from askless.arguments import Arguments
 from askless.oracles.cluster import dask_executor
 from askless.oracles.command import Command
 from askless.oracles.endpoint import Http

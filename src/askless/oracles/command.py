@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from askless.answers import Answer, Failure
+from askless.arguments import Arguments
 from askless.errors import InputError
-from askless.oracles.arguments import Arguments
 from askless.oracles.child import Child, Slot, require_posix
 from askless.oracles.credentials import Secrets, masked
 from askless.oracles.protocol import REPLY_LIMIT, Caller, Oracle, PointCaller

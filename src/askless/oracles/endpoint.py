@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from askless.answers import Answer, Failure
+from askless.arguments import Arguments
 from askless.errors import InputError
-from askless.oracles.arguments import Arguments
 from askless.oracles.credentials import Secrets, masked
 from askless.oracles.protocol import REPLY_LIMIT, Caller, CallFailed, Oracle, PointCaller
 from askless.oracles.replies import read_reply

@@ -16,8 +16,8 @@ from typing import Any
 import numpy as np
 
 from askless.answers import Answer, Failure, Outcome
+from askless.arguments import Arguments
 from askless.errors import InputError
-from askless.oracles.arguments import Arguments
 from askless.oracles.protocol import Caller, CallFailed, Oracle, failed, trace
 from askless.points import Floats
 

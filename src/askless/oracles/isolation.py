@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from askless.answers import Failure, Outcome
+from askless.arguments import Arguments
 from askless.errors import InputError
-from askless.oracles.arguments import Arguments
 from askless.oracles.child import Child, Slot
 from askless.oracles.protocol import Caller, CallFailed, Oracle, failed, trace
 from askless.points import Floats

@@ -10,8 +10,8 @@ import traceback
 from pathlib import Path
 from types import ModuleType
 
+from askless.arguments import Arguments
 from askless.errors import InputError
-from askless.oracles.arguments import Arguments
 from askless.oracles.functions import PythonOracle, Test, as_oracle
 from askless.oracles.protocol import Oracle
 

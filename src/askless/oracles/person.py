@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from askless.answers import Answer, Failure
-from askless.oracles.arguments import Arguments, Values
+from askless.arguments import Arguments, Values
 from askless.oracles.protocol import Caller, CallFailed, Oracle, PointCaller, trace
 from askless.points import Floats
 

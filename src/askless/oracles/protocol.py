@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from askless.answers import Answer, Failure, Outcome
-from askless.oracles.arguments import Arguments
+from askless.arguments import Arguments
 from askless.points import Floats
 
 REPLY_LIMIT = 1 << 20  # bytes

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from askless.answers import Answer, Failure
-from askless.oracles.arguments import Values
+from askless.arguments import Values
 from askless.oracles.protocol import REPLY_LIMIT, CallFailed
 
 

@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 
 from askless.answers import Answer, Failure
-from askless.oracles.arguments import Arguments, Values
+from askless.arguments import Arguments, Values
 from askless.oracles.child import Child, Slot, require_posix
 from askless.oracles.command import never_started
 from askless.oracles.credentials import Secrets, masked

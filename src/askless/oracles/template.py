@@ -9,8 +9,8 @@ import shlex
 import shutil
 from collections.abc import Sequence
 
+from askless.arguments import Values
 from askless.errors import InputError
-from askless.oracles.arguments import Values
 from askless.oracles.credentials import masked
 
 # Stands on both sides of a column's position while the template is split, so that the spaces and

@@ -16,9 +16,9 @@ from functools import partial
 import numpy as np
 
 from askless.answers import Failure, Outcome
+from askless.arguments import Arguments
 from askless.errors import InputError
 from askless.oracles import remote
-from askless.oracles.arguments import Arguments
 from askless.oracles.child import require_posix
 from askless.oracles.cluster import DaskExecutor
 from askless.oracles.interrupts import Interrupts

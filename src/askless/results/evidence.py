@@ -94,8 +94,19 @@ class Evidence:
     def explain(self, point: Floats, verdict: int) -> Explanation:
         if verdict == UNKNOWN:
             return self.cite(np.empty((0, self.space.width)))
-        proof = self.closure.explain(point, verdict)
-        return self.cite(self.points[proof.positions], LABELS[verdict], proof.weights)
+        on_trust = not self.asked.all() and self._checked.infer(point[None])[0] != verdict
+        closure = (self if on_trust else self._checked).closure
+        proof = closure.explain(point, verdict)
+        return self.cite(closure.points[proof.positions], LABELS[verdict], proof.weights)
+
+    @cached_property
+    def trusted(self) -> int:
+        """How many examples are taken on trust: never asked, nor forced by what was asked."""
+        return int(np.count_nonzero(self._checked.infer(self.points[~self.asked], YES) != YES))
+
+    @cached_property
+    def _checked(self) -> Evidence:
+        return self if self.asked.all() else self.subset(self.asked)
 
     def cite(
         self, points: Floats, label: Label = "unknown", weights: Floats | None = None

@@ -6,7 +6,6 @@ from abc import ABC, abstractmethod
 from functools import partial
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from askless.answers import Answer
 from askless.assumptions.protocol import NO, YES, Chooser, Closure, Turn
@@ -55,10 +54,7 @@ class Job(ABC):
         """Take in the first answer about a point. Returns the points of a conflict, if any."""
         if not self._learns_from(entry):
             return self._contradiction([entry]) if entry.purpose.is_audit else None
-        self.feed.append(entry)
-        self.closure.record(entry.point[None], answers_of([entry]))
-        if self._starts_epoch(len(self.feed)):
-            self._chooser = None
+        self._take_in(entry)
         return conflict_in(self.closure)
 
     def conflict(self) -> Floats | None:
@@ -116,6 +112,12 @@ class Job(ABC):
     @abstractmethod
     def _new_chooser(self, rng: np.random.Generator, replaying: bool) -> Chooser: ...
 
+    def _take_in(self, entry: Entry) -> None:
+        self.feed.append(entry)
+        self.closure.record(entry.point[None], answers_of([entry]))
+        if self._starts_epoch(len(self.feed)):
+            self._chooser = None
+
     def _last_resort(self) -> Floats | None:
         return None
 
@@ -162,7 +164,7 @@ class Job(ABC):
     def _in_turn(self, position: int) -> bool:
         """Whether this answer came from one question at a time, which a replay can repeat."""
         entry = self.feed[position]
-        return entry.own and entry.alone
+        return entry.own and entry.alone and entry.purpose is Purpose.LEARN
 
     def _contradiction(self, audits: list[Entry]) -> Floats | None:
         """An audit answer that differs from what was forced, with the answers that forced it."""
@@ -177,6 +179,8 @@ class Job(ABC):
 
     def _safety(self, points: Floats, neighbours: int) -> Floats:
         """The distance to the few nearest failures, over the distance to the nearest answer."""
+        from scipy.spatial.distance import cdist  # slow to import, and seldom needed
+
         scaled = self.space.standardize
         failures = scaled(self.points(list(self.history.unanswerable.values())))
         to_failures = np.sort(cdist(scaled(points), failures), axis=1)[:, neighbours - 1]

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import NO, UNKNOWN, YES, Chooser, Verdicts
-from askless.journal import History
+from askless.journal import Entry, History
 from askless.journal.history import answers_of, points_of
 from askless.points import Floats, Indices, blocks, distinct, locate, sample_positions, take
 from askless.results import Evidence, Labels, Run, Stop
 from askless.results.run import counted
-from askless.study.job import Job, beyond_margin
+from askless.study.job import Job, beyond_margin, conflict_in
 from askless.tables import Table
 
 _SMALL_TABLE = 50  # up to this many distinct rows, a run never costs more than asking them all
@@ -32,6 +33,19 @@ class LabelJob(Job):
         self._distinct: Indices = np.empty(0, dtype=np.intp)
         self._room_until = 0
         self._recount_at = 0
+        audits = [e for e in history.answered.values() if e.own and e.purpose.is_audit]
+        for entry in self._unforced(audits):
+            self._take_in(entry)
+
+    def learn(self, entry: Entry) -> Floats | None:
+        if entry.own and entry.purpose.is_audit and self._unforced([entry]):
+            self._take_in(entry)
+            return conflict_in(self.closure)
+        return super().learn(entry)
+
+    def _unforced(self, audits: list[Entry]) -> list[Entry]:
+        """After a correction, an audit's answer may no longer follow from the others."""
+        return list(compress(audits, self.closure.infer(self.points(audits)) == UNKNOWN))
 
     def has_room(self, questions: int) -> bool:
         """Every open row must still be affordable. That limit only rises, so it is cached."""

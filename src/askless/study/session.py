@@ -10,10 +10,10 @@ from functools import cached_property
 import numpy as np
 
 from askless.answers import Answer, Outcome
+from askless.arguments import Arguments
 from askless.errors import OracleFailed
 from askless.journal import Entry, History, Purpose
 from askless.journal.history import answers_of
-from askless.oracles.arguments import Arguments
 from askless.points import Floats, key
 from askless.results import Labels, Region, Run
 from askless.results.run import counted

@@ -1,0 +1,180 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binom, norm
+
+import askless
+from askless.results.coverage import most_missed
+from askless.study.examples import Split
+from tests.rules import Recorder
+
+BOUNDS = (-6, 6)
+
+
+def in_disc(points):
+    return (points**2).sum(axis=1) < 4
+
+
+def draw(rng, count):
+    points = rng.normal(size=(count, 2))
+    return points[in_disc(points)]
+
+
+EXAMPLES = draw(np.random.default_rng(0), 500)
+
+
+def learn(examples=EXAMPLES, oracle=None, **options):
+    options = {"assume": "convex", "bounds": BOUNDS} | options
+    return askless.learn_region(examples, oracle or Recorder(in_disc), **options)
+
+
+@pytest.mark.parametrize("drawn", [False, True])
+def test_coverage_rarely_overstates_the_truth(drawn):
+    def below_one(rng, count):
+        return norm.ppf(rng.uniform(0, norm.cdf(1), (count, 1)))
+
+    overstated, said = 0, []
+    for seed in range(100):
+        examples = below_one if drawn else below_one(np.random.default_rng(seed), 150)
+        options = {"budget": seed % 3, "audit": 0, "epsilon": 0.2, "seed": seed}
+        region = learn(examples, lambda x: x[0] < 1, bounds=(-9, 9), **options)
+        learned = region.evidence.points[region.evidence.answers & ~region.evidence.held_out]
+        truth = (norm.cdf(learned.max()) - norm.cdf(learned.min())) / norm.cdf(1)
+        overstated += region.coverage > truth
+        said.append(region.coverage)
+    assert overstated <= 5
+    assert np.median(said) > 0.75
+
+
+def test_the_bound_holds_for_every_size_of_a_growing_region_at_once():
+    count, delta = 60, 0.05
+    bounds = np.array([most_missed(misses, count, delta) for misses in range(count)])
+    assert binom.cdf(np.arange(count), count, bounds).sum() <= delta
+    # Each held-out point is first covered at a uniformly distributed true miss rate.
+    covered_at = np.sort(np.random.default_rng(0).random((20_000, count)), axis=1)
+    assert 0.005 < (covered_at > bounds).any(axis=1).mean() <= delta
+
+
+def test_held_out_examples_steer_nothing_and_join_afterwards():
+    moved, held_out = EXAMPLES.copy(), Split.of(len(EXAMPLES), 0).held_out
+    moved[held_out] *= 1.999 / np.linalg.norm(moved[held_out], axis=1, keepdims=True)
+    first, second = Recorder(in_disc), Recorder(in_disc)
+    learn(EXAMPLES, first, bounds=None, budget=30, audit=0)
+    region = learn(moved, second, bounds=None, budget=30, audit=0)
+    assert first.asked == second.asked
+    assert region.contains(moved).all()
+    assert region.coverage < 0.5
+
+
+def test_a_drawing_function_goes_on_until_the_bound_is_reached():
+    region = learn(draw, epsilon=0.02)
+    fresh = draw(np.random.default_rng(5), 5000)
+    assert region.stop == "done"
+    assert 0.98 <= region.coverage <= region.contains(fresh).mean()
+
+
+def test_a_drawing_function_may_take_a_count_alone_and_return_frames():
+    rng = np.random.default_rng(0)
+    region = learn(lambda n: pd.DataFrame(draw(rng, n), columns=["a", "b"]), epsilon=0.1)
+    assert region.coverage >= 0.9
+    assert region.contains(pd.DataFrame({"note": "x", "b": [0, 3], "a": 0})).tolist() == [
+        True,
+        False,
+    ]
+    assert region.contains({"a": 0, "b": 1})[0]
+
+
+def test_bounds_that_cap_the_coverage_are_named():
+    region = learn(draw, bounds=(-1, 1), epsilon=0.1)
+    assert region.stop != "budget"
+    assert region.coverage < 0.6
+    assert "bounds cap the coverage" in region.summary()
+
+
+def test_without_a_budget_it_stops_on_a_plateau_and_says_what_more_would_take():
+    region = learn()
+    assert region.stop == "plateau"
+    assert region.calls < 400
+    assert "too few examples" in region.summary()
+    assert "likely add less" in region.summary()
+
+
+def test_a_bad_example_is_reported_by_its_row():
+    examples = np.insert(EXAMPLES, 123, [3, 0], axis=0)
+    with pytest.raises(askless.ExampleRejected, match="row 123") as caught:
+        learn(examples, budget=100)
+    assert caught.value.row == 123
+
+
+def test_trusted_examples_are_named_until_they_are_checked():
+    trusting = learn(budget=0)
+    assert trusting.why([0.1, 0.1]).trusted.all()
+    assert f"{len(EXAMPLES)} examples are taken on trust" in trusting.summary()
+    why = trusting.why([0.1, 0.1])
+    assert (EXAMPLES[why.rows] == why.points).all()
+    checked = learn(EXAMPLES[:40], bounds=None, check_examples=True)
+    points = draw(np.random.default_rng(1), 40)
+    assert "trust" not in checked.summary()
+    assert not any(checked.why(point).trusted.any() for point in points)
+
+
+def test_safe_ranges_hold_at_every_corner_and_cannot_be_widened():
+    region = learn(budget=100)
+    (left, right), (bottom, top) = region.safe_ranges([0.5, 0]).values()
+    corners = np.array([[left, bottom], [left, top], [right, bottom], [right, top]])
+    assert region.contains(corners).all()
+    assert in_disc(corners).all()
+    assert (right - left) * (top - bottom) > 5.5
+    assert not region.contains(corners + [[0, 0], [0, 0], [0.01, 0], [0.01, 0]]).all()
+    assert region.safe_ranges([0, 0], together=False)["x0"] == pytest.approx((-2, 2), abs=0.1)
+    with pytest.raises(askless.InputError, match="not proved to be a yes"):
+        region.safe_ranges([3, 0])
+
+
+def test_inequalities_come_with_their_own_coverage():
+    region = learn(budget=100)
+    constraints, fresh = region.constraints(max_rows=8), draw(np.random.default_rng(2), 4000)
+    inside = (fresh @ constraints.A.T <= constraints.b).all(axis=1)
+    assert len(constraints.b) <= 8
+    assert 0.6 < constraints.coverage <= inside.mean()
+    assert region.contains(fresh[inside]).all()
+
+
+def test_a_region_is_verified_against_its_journal(tmp_path):
+    journal, path = tmp_path / "j", tmp_path / "region.json"
+    learn(budget=40, journal=journal).save(path)
+    assert askless.verify(journal, path).ok
+    honest = path.read_text()
+    for part, value in (("points", [3.0, 0.0]), ("answers", False), ("coverage", 0.999)):
+        stored = json.loads(honest)
+        if part == "coverage":
+            stored[part] = value
+        else:
+            stored["evidence"][part][0] = value
+        path.write_text(json.dumps(stored))
+        assert askless.verify(journal, path).failed == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,b", "not a readable"),
+        ("[]", "not a readable"),
+        ('{"format": "askless-region", "version": 1}', "no 'evidence'"),
+        ('{"format": "askless-region", "version": 99}', "newer askless"),
+    ],
+)
+def test_a_file_that_is_no_region_is_named(tmp_path, text, message):
+    (tmp_path / "r.json").write_text(text)
+    with pytest.raises(askless.InputError, match=message):
+        askless.load_region(tmp_path / "r.json")
+
+
+def test_a_search_that_finds_no_yes_says_so():
+    region = learn(None, lambda x: False, bounds=([0, 0], [1, 1]), budget=30)
+    assert region.coverage == 0
+    assert "No yes was found" in region.summary()
+    with pytest.raises(askless.InputError, match="bounds must say where"):
+        learn(None, bounds=None)
