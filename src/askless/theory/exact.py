@@ -32,16 +32,18 @@ USE_THE_PRODUCT = "askless.learn_region and askless.label have no such limit"
 def rational(points: Iterable[Coordinates]) -> list[Point]:
     """One or more points of equal length, each float taken at its exact value."""
     try:
-        exact = [
-            tuple(Fraction(x.item() if isinstance(x, np.generic) else x) for x in point)
-            for point in points
-        ]
+        exact = [tuple(map(_fraction, point)) for point in points]
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"points must be rows of finite numbers: {error}") from None
     lengths = sorted({len(point) for point in exact})
     if len(lengths) != 1 or not lengths[0]:
         raise InputError(f"give one or more points of one length, not points of lengths {lengths}")
     return exact
+
+
+def _fraction(x: Any) -> Fraction:
+    # A NumPy integer kept inside a fraction would overflow.
+    return x if type(x) is Fraction else Fraction(x.item() if isinstance(x, np.generic) else x)
 
 
 def whole(vector: Sequence[Fraction | int]) -> Vector:

@@ -52,11 +52,12 @@ def centerpoint(points: Iterable[Coordinates]) -> Point:
     return Polyhedron((*both_sides(flat), *deep)).vertices[0]
 
 
-def quadrants(points: Sequence[Point]) -> tuple[Point, list[Polyhedron]]:
+def quadrants(pool: Iterable[Coordinates]) -> tuple[Point, list[Polyhedron]]:
     """A centre and four closed quadrants around it, each with a quarter of the points or more.
 
     One axis is upright through the median. The other halves both sides at once (ham sandwich).
     """
+    points = in_unit_cube(pool, 2)
     scale = lcm(*(x.denominator for point in points for x in point))
     x, y = np.array([[v.numerator * scale // v.denominator for v in p] for p in points], object).T
     middle = x[_median(x)]
@@ -95,20 +96,20 @@ def centerpoint_learner(pool: Iterable[Coordinates], ask: Ask[Point]) -> Bools:
     return np.array([labels[i] for i in range(len(labels))])
 
 
-def disagreement_learner(pool: Sequence[Point], ask: Ask[Point]) -> Bools:
+def disagreement_learner(pool: Iterable[Coordinates], ask: Ask[Point]) -> Bools:
     """A pool learner: ask, in order, each point on which the surviving halfspaces disagree."""
-    rules = Cone(len(pool[0]) + 1)
-    labels = np.zeros(len(pool), dtype=bool)
-    for i, point in enumerate(pool):
+    points, oracle = rational(pool), Oracle(ask)
+    rules, labels = Cone(len(points[0]) + 1), np.zeros(len(points), dtype=bool)
+    for i, point in enumerate(points):
         row = lift(point)
-        labels[i] = rules.implies(row) or (not rules.implies(negated(row)) and ask(point))
+        labels[i] = rules.implies(row) or (not rules.implies(negated(row)) and oracle(point))
         rules.cut(signed(point, labels[i]))
     return labels
 
 
-def fit_halfspace(points: Sequence[Point], labels: Iterable[bool]) -> Polyhedron:
+def fit_halfspace(points: Iterable[Coordinates], labels: Iterable[bool]) -> Polyhedron:
     """The proper output: a halfspace, perhaps constant on the cube, that gives these labels."""
-    if (rule := _separator(list(map(signed, points, labels)))) is None:
+    if (rule := _separator(_constraints(points, labels))) is None:
         raise AssumptionViolated("no halfspace gives these labels")
     return Polyhedron((rule,))
 
@@ -128,9 +129,9 @@ def halfspace_teaching_set(pool: Iterable[Coordinates], target: Polyhedron) -> l
     return [v for plane in planes for v in (cube & Polyhedron(both_sides([plane]))).vertices]
 
 
-def inseparable_core(points: Sequence[Point], labels: Iterable[bool]) -> list[int]:
+def inseparable_core(points: Iterable[Coordinates], labels: Iterable[bool]) -> list[int]:
     """Proposition 3, case 1: at most d + 2 positions whose labels no halfspace gives."""
-    rows = list(map(signed, points, labels))
+    rows = _constraints(points, labels)
     if _separator(rows):
         raise InputError("a halfspace gives these labels: use halfspace_teaching_set")
     core = list(range(len(rows)))
@@ -175,6 +176,13 @@ def _median(values: NDArray[np.object_]) -> int:
 
 def _outside(face: Vector, lifted: NDArray[np.object_]) -> int:
     return int((~Polyhedron((face,)).holds(lifted)).sum())
+
+
+def _constraints(points: Iterable[Coordinates], labels: Iterable[bool]) -> list[Vector]:
+    exact, given = rational(points), list(labels)
+    if len(exact) != len(given):
+        raise InputError(f"give a label for each of the {len(exact)} points, not {len(given)}")
+    return list(map(signed, exact, given))
 
 
 def _separator(rows: Sequence[Vector]) -> Vector | None:
