@@ -6,6 +6,7 @@ Takes about an hour. `--limit 2 --slow 1` gives a quick look, and `--only` picks
 import argparse
 import itertools
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -116,7 +117,8 @@ def streed_depth(matrix: np.ndarray, sample: list[int], limit: float) -> tuple[i
     for depth in itertools.count(1):
         # The upper bound makes it look for a perfect tree only, which is far quicker.
         solver = STreeDClassifier(max_depth=depth, upper_bound=0.5, time_limit=limit - spent)
-        spent += cpu(solver.fit, features, labels)[1]
+        with warnings.catch_warnings(action="ignore"):  # it warns when there is no such tree
+            spent += cpu(solver.fit, features, labels)[1]
         if solver.is_fitted() and (solver.predict(features) == labels).all():
             return depth, spent
         if spent >= 0.95 * limit:
@@ -129,10 +131,11 @@ def against_streed(limit: float) -> Iterator[list]:
         found, seconds = cpu(theory.compression_size, matrix, sample, time_limit=limit)
         depth, theirs = streed_depth(matrix, sample, limit)
         assert depth is None or found.lower <= depth <= found.upper
-        ratios.append(theirs / seconds)
+        ratios += [theirs / seconds] if depth and found.value else []
+        ratio = ratios[-1] if depth and found.value else ""
         size = f"{len(matrix):,} x {matrix.shape[1]}"
-        yield [name, size, str(found), seconds, depth or "out of time", theirs, ratios[-1]]
-    yield ["geometric mean", "", "", "", "", "", geometric_mean(ratios)]
+        yield [name, size, str(found), seconds, depth or "out of time", theirs, ratio]
+    yield ["geometric mean, where both finished", "", "", "", "", "", geometric_mean(ratios)]
 
 
 def answer_as(row: np.ndarray, point: np.ndarray) -> bool:

@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -29,10 +30,10 @@ def unpack(sets: Iterable[int], width: int) -> Bools:
 
 
 def members(bits: int) -> Iterator[int]:
-    while bits:
-        lowest = bits & -bits
-        yield lowest.bit_length() - 1
-        bits ^= lowest
+    """The positions of the set bits, in order."""
+    if bits.bit_count() == 1:
+        return iter([bits.bit_length() - 1])
+    return iter(np.flatnonzero(unpack([bits], bits.bit_length() + 1)).tolist())
 
 
 def splits(alive: int, tests: Tests) -> Tests:
@@ -146,7 +147,14 @@ class Concepts:
 
     def rows_of(self, alive: int) -> tuple[int, ...]:
         """The matrix rows that these bits stand for, repeats included."""
-        return tuple(np.flatnonzero(unpack([alive], len(self.rows))[0][self._bit_of_row]).tolist())
+        return tuple(sorted(row for bit in members(alive) for row in self._copies[bit]))
+
+    @cached_property
+    def _copies(self) -> list[list[int]]:
+        copies: list[list[int]] = [[] for _ in self.rows]
+        for row, bit in enumerate(self._bit_of_row.tolist()):
+            copies[bit].append(row)
+        return copies
 
     def first_row(self, alive: int) -> int:
         return int(self.rows[next(members(alive))])

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import heapq
+from bisect import bisect
+from operator import neg
 
 from askless.assumptions.oneof.bitsets import Effort, Groups, Tests
 
@@ -45,28 +47,29 @@ def cover(
     sizes = list(map(int.bit_count, cuts))
     if sum(sizes[:most]) < need:
         return None
-    if groups is None and (most == 1 or sizes[0] == need):
-        return cuts[:1]
+    if groups is None and (most <= 2 or sizes[0] == need):
+        return _one_or_two(rest, cuts, sizes)
     # Either branch on the largest cut used, which must be one of the first `leading`,
     # or on the cut that holds the rarest member, whichever has fewer cases.
     leading = 1
     while leading < len(cuts) and sum(sizes[leading : leading + most]) >= need:
         leading += 1
-    rarest = 0
-    if most > 2 or groups is not None:
-        rarest, only_once = _rarest(rest, cuts)
-        if groups is None and only_once:
-            return _take_forced(rest, cuts, only_once, most, effort)
-        holders = [cut for cut in cuts if cut & rarest]
-        if len(holders) < leading:
-            leading, cuts = len(holders), holders + [cut for cut in cuts if not cut & rarest]
-        else:
-            rarest = 0
+    del cuts[bisect(sizes, sum(sizes[: most - 1]) - need, key=neg) :]  # too small to finish
+    rarest, only_once = _rarest(rest, cuts)
+    if groups is None and only_once:
+        return _take_forced(rest, cuts, only_once, most, effort)
+    holders = [cut for cut in cuts if cut & rarest]
+    by_member = len(holders) < leading
+    if by_member:
+        leading, cuts = len(holders), holders + [cut for cut in cuts if not cut & rarest]
+    tried: list[int] = []
     for position, cut in enumerate(cuts[:leading]):
-        found = cover(rest ^ cut, cuts[position + 1 :], most - 1, effort, groups)
-        if found is not None:
-            return [cut, *found]
-    if groups is not None and rarest:
+        if cut not in map(cut.__and__, tried):  # a part of a cut that failed fails too
+            found = cover(rest ^ cut, cuts[position + 1 :], most - 1, effort, groups)
+            if found is not None:
+                return [cut, *found]
+            tried.append(cut)
+    if groups is not None and by_member:  # the member is in the group that is left over
         return cover(rest & ~groups.group_of(rarest), cuts[leading:], most, effort)
     return None
 
@@ -74,6 +77,21 @@ def cover(
 def whole_cuts(parts: list[int], cuts: Tests) -> list[int]:
     """Tests whose cuts contain the parts that `cover` returned."""
     return sorted({next(t for cut, t in cuts.items() if part & cut == part) for part in parts})
+
+
+def _one_or_two(rest: int, cuts: list[int], sizes: list[int]) -> list[int] | None:
+    """The search spends most of its time here. Cuts come largest first."""
+    if cuts[0] == rest:
+        return [rest]
+    need = rest.bit_count()
+    for position, cut in enumerate(cuts):
+        if 2 * sizes[position] < need:
+            break
+        left = rest ^ cut
+        for other in cuts[position + 1 : bisect(sizes, sizes[position] - need, key=neg)]:
+            if left & other == left:
+                return [cut, other]
+    return None
 
 
 def _rarest(rest: int, cuts: list[int]) -> tuple[int, int]:

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
+from itertools import islice
 
 from askless.assumptions.oneof.bitsets import Effort, Groups, Tests, splits
 from askless.assumptions.oneof.cover import cover
 
+_MOST_SUSPECTS = 32
+_OPENING = 300_000  # steps for certificates of the whole class, which often settle the matter
 _FIRST_TURN = 3000
 _MOST_REMEMBERED = 4_000_000  # failed version spaces; forgetting them only costs time
 
@@ -35,7 +39,7 @@ class TreeSearch:
         self.plan: dict[int, tuple[int, int]] = {}
         self.lower = (groups.count(alive) - 1).bit_length()
         self._too_shallow: dict[int, int] = {}
-        self._suspect = alive & -alive  # a member of the version space that failed last
+        self._suspects: list[int] = []
 
     def depth(self, alive: int) -> int:
         """Of the planned tree for a version space that has one, or needs none."""
@@ -43,11 +47,16 @@ class TreeSearch:
 
     def run(self, upper: int | None = None) -> None:
         """Search until the bounds meet, given the depth of a tree that is known already."""
+        root, tests = self.root, self.tests
         self.plan_greedily()
         upper = self.depth(self.root) if upper is None else min(upper, self.depth(self.root))
         # The cheap bounds go first, so that a search that is cut short has them.
         while self.lower < upper and self._outlasts(self.root, self.tests, self.lower):
             self.lower += 1
+        if self.groups.count(self.root) == 2:
+            with self.effort.at_most(_OPENING):
+                while self.lower < upper and not all(self._certificates(root, tests, self.lower)):
+                    self.lower += 1
         # Either bound may be the easy one to move, so they take turns, for ever longer.
         steps = _FIRST_TURN
         while self.lower < upper:
@@ -78,13 +87,14 @@ class TreeSearch:
     def _branch(self, alive: int, tests: Tests, depth: int) -> bool:
         if depth == 1:
             return self._one_test(alive, tests)
-        tests = splits(alive, tests)
         count, room = self.groups.count, 1 << depth - 1
-        fitting = tests
+        checks = self._certificates(alive, tests, depth)
+        if count(alive) == 2 and not next(checks):
+            return False
+        tests = fitting = splits(alive, tests)
         if count(alive) > room:
             fitting = {s: t for s, t in tests.items() if count(s) <= room >= count(alive ^ s)}
         failed: list[int] = []
-        suspects = 0
         for _, _, test, hard in ranked(alive, fitting, self.groups):
             for side in (hard, alive ^ hard):
                 # A superset of a version space that failed fails too.
@@ -92,18 +102,14 @@ class TreeSearch:
                     break
                 if not self.within(side, tests, depth - 1):
                     failed.append(side)
+                    if len(failed) == 1 and self._outlasts(alive, tests, depth):
+                        return False
+                    if not next(checks, True):
+                        return False
                     break
             else:
                 self._record(alive, test, hard)
                 return True
-            if len(failed) == 1 and not suspects and self._outlasts(alive, tests, depth):
-                return False
-            if not suspects & self._suspect and len(failed) >= 1 << suspects.bit_count():
-                if not self._suspect & alive:
-                    self._suspect = failed[-1] & -failed[-1]
-                suspects |= self._suspect
-                if not self._can_certify(self._suspect, alive, tests, depth):
-                    return False
         return False
 
     def _one_test(self, alive: int, tests: Tests) -> bool:
@@ -113,8 +119,6 @@ class TreeSearch:
             if side & alive in (one, other):
                 self.plan[alive] = (1, test)
                 return True
-        smaller = min(one, other, key=int.bit_count)
-        self._suspect = smaller & -smaller
         return False
 
     def _outlasts(self, alive: int, tests: Tests, depth: int) -> bool:
@@ -129,10 +133,26 @@ class TreeSearch:
                 return True
         return False
 
-    def _can_certify(self, member: int, alive: int, tests: Tests, depth: int) -> bool:
-        """Whether so few tests can rule out all other groups, even knowing the true candidate."""
-        cuts = [alive ^ side if side & member else side for side in tests]
-        return cover(alive & ~self.groups.group_of(member), cuts, depth, self.effort) is not None
+    def _certificates(self, alive: int, tests: Tests, depth: int) -> Iterator[bool]:
+        """For one candidate after another, whether so few tests can rule out all other groups.
+
+        If not, no tree can either. With two groups, the candidates are the smaller group, and
+        those that have failed before come first. Last, or alone, comes the majority vote.
+        """
+        groups = self.groups
+        one = alive & groups.group_of(alive & -alive)
+        left = min(one, alive ^ one, key=int.bit_count) if groups.count(alive) == 2 else 0
+        while left:
+            member = next((suspect for suspect in self._suspects if suspect & left), left & -left)
+            cuts = [~side if side & member else side for side in tests]
+            found = cover(alive & ~self.groups.group_of(member), cuts, depth, self.effort)
+            if found is None:
+                others = (suspect for suspect in self._suspects if suspect != member)
+                self._suspects = [member, *islice(others, _MOST_SUSPECTS)]
+            yield found is not None
+            left ^= member
+        cuts = [min(side & alive, ~side & alive, key=int.bit_count) for side in tests]
+        yield cover(alive, cuts, depth, self.effort, groups) is not None
 
     def _record(self, alive: int, test: int, side: int) -> None:
         self.plan[alive] = (1 + max(self.depth(side), self.depth(alive ^ side)), test)

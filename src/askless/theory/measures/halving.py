@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from askless.assumptions.oneof.bitsets import Concepts, Effort, Tests, members, splits
-from askless.assumptions.oneof.search import TreeSearch
 from askless.assumptions.oneof.table import read_table
 from askless.theory.measures.result import Halving, Measure, effort_of, until_exhausted
+from askless.theory.measures.teaching import HardestLabelling
 
 Subsets = NDArray[np.uint64]
 
 _MOST_GROUPS = 64  # a subset of the labellings is one machine word
+_FEW_GROUPS = 24  # whose subsets are quicker to go through than to bound
+_OPENING = 1000  # steps for a first upper bound; for each group, if there are more than a few
 _BATCH = 1 << 14
 
 
@@ -64,17 +67,26 @@ class _HalvingSearch:
         return Halving(self.concepts.rows_of(self.hardest), tuple(sorted(self.points)))
 
     def run(self) -> None:
-        everyone = self.concepts.everyone
+        everyone, count = self.concepts.everyone, self.concepts.count(self.concepts.everyone)
         self.halve(everyone)
-        # The path that a subclass's majority vote takes through a tree of pool points halves it.
-        trees = TreeSearch(everyone, self.pool, self.concepts, self.effort)
-        trees.plan_greedily()
-        self.upper = min(self.upper, trees.depth(everyone))
-        groups = self.concepts.groups()
+        self._bound_by_teaching(_OPENING if count <= _FEW_GROUPS else _OPENING * count)
         self._peel(everyone)
-        if len(groups) <= _MOST_GROUPS:
-            self._enumerate(groups)
+        if count <= _MOST_GROUPS:
+            self._enumerate(self.concepts.groups())
             self.upper = self.lower
+        elif self.lower < self.upper:
+            self._bound_by_teaching(math.inf)
+
+    def _bound_by_teaching(self, steps: float) -> None:
+        """A subclass's majority vote has a teaching set in the pool, which rules out all its
+        labellings but one. The better half of that set rules out half of them.
+        """
+        teaching = HardestLabelling(self.concepts, self.pool, self.pool, self.effort)
+        try:
+            with self.effort.at_most(steps):
+                teaching.run()
+        finally:
+            self.upper = min(self.upper, (teaching.upper + 1) // 2)
 
     def halve(self, alive: int) -> list[int]:
         """A halving set of at most `lower` points, raising `lower` until there is one."""

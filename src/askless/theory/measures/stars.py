@@ -114,7 +114,8 @@ class _StarSearch:
                     chains[position].append(arm)
                     break
             else:
-                self.effort.spend()
+                if len(ends) % 64 == 63:
+                    self.effort.spend()
                 ends.append(kept)
                 chains.append([arm])
         return chains

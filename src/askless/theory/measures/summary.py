@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -17,6 +18,8 @@ from askless.theory.measures.shattering import count_labellings, vc_dimension
 from askless.theory.measures.stars import one_star_number, star_number
 from askless.theory.measures.teaching import synthesized_teaching_dimension
 from askless.theory.measures.trees import identification_complexity, worst_compression_size
+
+_FIRST_TRY = 0.15
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ class Summary:
 def summarize(
     C: ArrayLike, pool: Iterable[int] | None = None, *, time_limit: float | None = 10.0
 ) -> Summary:
-    """Every measure, within `time_limit` seconds in all. Time that one leaves goes to the rest.
+    """Every measure, within `time_limit` seconds in all.
 
     The teaching dimensions are those for pools of this pool's size.
     """
@@ -97,16 +100,31 @@ def summarize(
     }
     if len(points) == matrix.shape[1]:
         del searches["identification_inside_pool"]
-    found = {}
-    for done, (name, search) in enumerate(searches.items()):
-        left = None if time_limit is None else max(0, started + time_limit - time.monotonic())
-        found[name] = search(time_limit=left and left / (len(searches) - done))
+    found = _share_time(searches, math.inf if time_limit is None else started + time_limit)
     found.setdefault("identification_inside_pool", found["identification_complexity"])
     taught = _at_most(found["star_number"], len(points))
     found |= {"teaching_dimension": taught, "extended_teaching_dimension": taught}
     _share_bounds(found)
     counts = count_labellings(matrix), matrix.shape[1], len(points)
     return Summary(*counts, count_labellings(matrix, points), found)
+
+
+def _share_time(
+    searches: dict[str, Callable[..., Measure[Any]]], deadline: float
+) -> dict[str, Measure[Any]]:
+    """A short try at each, so that the hard ones can share all the time that is left."""
+    found: dict[str, Measure[Any]] = {}
+    for share in (_FIRST_TRY, 1.0):
+        names = [name for name in searches if name not in found or found[name].value is None]
+        for done, name in enumerate(names):
+            seconds = share * max(0, deadline - time.monotonic()) / (len(names) - done)
+            if name not in found or seconds:
+                new = searches[name](time_limit=seconds)
+                old = found.get(name, new)
+                found[name] = min(new, old, key=lambda measure: measure.upper - measure.lower)
+        if deadline == math.inf:
+            break
+    return found
 
 
 def _at_most(star: Measure[Star], size: int) -> Measure[Star]:
@@ -124,7 +142,6 @@ def _share_bounds(found: dict[str, Measure[Any]]) -> None:
     found["identification_inside_pool"] = replace(inside, lower=lower)
     for smaller, larger in (
         ("synthesized_teaching_dimension", "identification_complexity"),
-        ("halving_dimension", "identification_inside_pool"),
         ("one_star_number", "star_number"),
         ("vc_dimension", "one_star_number"),
         ("worst_compression_size", "one_star_number"),

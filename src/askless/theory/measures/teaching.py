@@ -6,11 +6,13 @@ from collections.abc import Iterable
 
 from numpy.typing import ArrayLike
 
-from askless.assumptions.oneof.bitsets import Concepts, Effort
+from askless.assumptions.oneof.bitsets import Concepts, Effort, Tests, members
 from askless.assumptions.oneof.cover import cover, whole_cuts
 from askless.assumptions.oneof.search import TreeSearch
 from askless.assumptions.oneof.table import read_table
 from askless.theory.measures.result import Measure, Teaching, effort_of, until_exhausted
+
+_OPENING = 50_000  # steps for a first lower bound, before the slower upper one
 
 
 def synthesized_teaching_dimension(
@@ -24,33 +26,39 @@ def synthesized_teaching_dimension(
     effort = effort_of(time_limit)
     table = read_table(C)
     points = table.test_indices(pool, "pool")
-    search = _Adversary(Concepts(table.matrix, points), points.tolist(), effort)
+    concepts = Concepts(table.matrix, points)
+    search = HardestLabelling(concepts, concepts.tests(), concepts.tests(points), effort)
     with until_exhausted():
         search.run()
     return Measure(search.lower, search.upper, search.witness())
 
 
-class _Adversary:
+class HardestLabelling:
     """Looks for a labelling with no teaching set of `lower` points.
 
     A label is held as its cut: the concepts that it rules out. Columns that split the class alike
     get labels that agree, since a disagreement would only make teaching easier.
     """
 
-    def __init__(self, concepts: Concepts, pool: list[int], effort: Effort) -> None:
+    def __init__(self, concepts: Concepts, tests: Tests, pool: Tests, effort: Effort) -> None:
         self.concepts, self.effort, self.everyone = concepts, effort, concepts.everyone
-        self.tests = concepts.tests()
+        self.tests = tests
         self.minorities = [self._minority(side) for side in self.tests]
-        self.pool = list(concepts.tests(pool).values())
+        self.pool = list(pool.values())
         self.lower, self.upper = 0, min(len(self.pool), concepts.count(self.everyone) - 1)
         self.hardest = self.minorities
         self.lesson: list[int] | None = None
 
     def run(self) -> None:
+        with self.effort.at_most(_OPENING):
+            self._teach(self.minorities)
         trees = TreeSearch(self.everyone, self.tests, self.concepts, self.effort)
         trees.plan_greedily()
         self.upper = min(self.upper, trees.depth(self.everyone))
         self._teach(self.minorities)
+        for member in members(self.everyone):  # in structured classes a concept is often hardest
+            if self.lower < self.upper:
+                self._teach([self.everyone ^ s if s >> member & 1 else s for s in self.tests])
         self._search([], self.minorities)
         self.upper = self.lower
 
