@@ -18,7 +18,7 @@ LAYERS = [
     ["oracles", "verification"],
     ["runner"],
     ["api"],
-    ["report", "sklearn", "theory"],
+    ["report", "estimator", "theory"],
     ["cli"],
     ["__init__", "__main__"],
 ]

@@ -127,7 +127,7 @@ def test_safe_ranges_hold_at_every_corner_and_cannot_be_widened():
     assert region.contains(corners).all()
     assert in_disc(corners).all()
     assert (right - left) * (top - bottom) > 5.5
-    assert not region.contains(corners + [[0, 0], [0, 0], [0.01, 0], [0.01, 0]]).all()
+    assert not region.contains(corners[2:] + np.array([0.01, 0])).all()
     assert region.safe_ranges([0, 0], together=False)["x0"] == pytest.approx((-2, 2), abs=0.1)
     with pytest.raises(askless.InputError, match="not proved to be a yes"):
         region.safe_ranges([3, 0])
