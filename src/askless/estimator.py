@@ -122,12 +122,8 @@ class SafeRegion(base.BaseEstimator):
 def _require_all_good(y: Any) -> None:
     """Examples are taken on trust, so rows that are plainly marked bad must not pass as good."""
     marks = np.ravel(np.asarray([] if y is None else y))
-    if (
-        marks.dtype.kind in "bif"
-        and np.isin(marks, (0, 1) if marks.dtype == bool else (-1, 1)).all()
-    ):
-        if bad := np.count_nonzero(marks != 1):
-            raise InputError(
-                f"y marks {bad:,} of the rows as bad, but every row of X must be good: "
-                "fit on X[y == 1]"
-            )
+    plain = marks.dtype == bool or (marks.dtype.kind in "if" and (np.abs(marks) == 1).all())
+    if plain and (bad := np.count_nonzero(marks != 1)):
+        raise InputError(
+            f"y marks {bad:,} of the rows as bad, but every row of X must be good: fit on X[y == 1]"
+        )

@@ -32,7 +32,6 @@ def plot(
     if ax is None:
         ax = import_extra("matplotlib.pyplot", "plot").subplots(layout="constrained")[1]
     cut = scene.slice(shown, point)
-    cut.refine(np.inf)
     sharpen([cut], _FINEST, _SECONDS)
     ends = [end for axis in cut.axes for end in (axis.low, axis.high)]
     ax.imshow(

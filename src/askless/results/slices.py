@@ -135,11 +135,16 @@ def sharpen(slices: Sequence[Slice], finest: int, seconds: float) -> None:
     The cost of a proof varies ten-thousandfold with the assumption and the columns, so the budget
     is processor time. Slice number k gets a share of it that falls as 1 / k.
     """
+    slices[0].refine(math.inf)  # also pays for the closure's set-up, which no budget can shorten
     deadline = time.thread_time() + seconds
-    queue = [(0.0, rank) for rank in range(len(slices))]
+
+    def turn(rank: int) -> tuple[int, int]:
+        return (rank + 1) * (2 * slices[rank].side or _COARSEST) ** 2, rank
+
+    queue = sorted(map(turn, range(len(slices))))
     while queue:
         _, rank = heapq.heappop(queue)
-        if not slices[rank].refine(deadline):
-            return
         if slices[rank].can_refine(finest):
-            heapq.heappush(queue, ((rank + 1.0) * slices[rank].side ** 2, rank))
+            if not slices[rank].refine(deadline):
+                return
+            heapq.heappush(queue, turn(rank))
