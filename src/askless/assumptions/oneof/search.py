@@ -51,18 +51,17 @@ class TreeSearch:
         self.plan_greedily()
         upper = self.depth(self.root) if upper is None else min(upper, self.depth(self.root))
         # The cheap bounds go first, so that a search that is cut short has them.
-        while self.lower < upper and self._outlasts(self.root, self.tests, self.lower):
+        while self.lower < upper and self._outlasts(root, tests, self.lower):
             self.lower += 1
-        if self.groups.count(self.root) == 2:
-            with self.effort.at_most(_OPENING):
-                while self.lower < upper and not all(self._certificates(root, tests, self.lower)):
-                    self.lower += 1
+        with self.effort.at_most(_OPENING):
+            while self.lower < upper and not all(self._certificates(root, tests, self.lower)):
+                self.lower += 1
         # Either bound may be the easy one to move, so they take turns, for ever longer.
         steps = _FIRST_TURN
         while self.lower < upper:
             for depth in sorted({self.lower, upper - 1}):
                 with self.effort.at_most(steps if self.lower < upper - 1 else math.inf):
-                    if self.within(self.root, self.tests, depth):
+                    if self.within(root, tests, depth):
                         upper = min(upper, self.depth(self.root))
                     else:
                         self.lower = depth + 1

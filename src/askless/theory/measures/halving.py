@@ -59,7 +59,9 @@ class _HalvingSearch:
         self.concepts, self.effort = Concepts(table.matrix, points), effort
         self.tests, self.pool = self.concepts.tests(), self.concepts.tests(points)
         self.lower = 0
-        self.upper = min(len(self.pool), self.concepts.count(self.concepts.everyone) // 2)
+        self.upper = min(
+            (len(self.pool) + 1) // 2, self.concepts.count(self.concepts.everyone) // 2
+        )
         self.hardest, self.points = self.concepts.everyone, list(self.pool.values())
         self._known: list[Subsets] = []  # for each halving set, the groups in each of its cells
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
+
 from numpy.typing import ArrayLike
 
 from askless.assumptions.oneof.bitsets import Concepts, Effort
@@ -11,12 +14,12 @@ from askless.theory.measures.result import Measure, Star, effort_of, until_exhau
 
 def star_number(C: ArrayLike, *, time_limit: float | None = None) -> Measure[Star]:
     """The most points on which some concept has, for each point, one that differs only there."""
-    return largest_star(C, (True, False), None, effort_of(time_limit))
+    return _of_class(C, (True, False), math.inf, time_limit)
 
 
 def one_star_number(C: ArrayLike, *, time_limit: float | None = None) -> Measure[Star]:
     """The star number when the centre must be 1 on every point of the star."""
-    return largest_star(C, (True,), None, effort_of(time_limit))
+    return _of_class(C, (True,), math.inf, time_limit)
 
 
 def teaching_dimension(C: ArrayLike, m: int, *, time_limit: float | None = None) -> Measure[Star]:
@@ -25,7 +28,7 @@ def teaching_dimension(C: ArrayLike, m: int, *, time_limit: float | None = None)
     This is min(star number, m), by Proposition 2 of the synthesis paper, and is computed so.
     The witness is a star: on that pool, its centre is taught by no fewer than all the points.
     """
-    return largest_star(C, (True, False), whole_number(m, "m"), effort_of(time_limit))
+    return _of_class(C, (True, False), whole_number(m, "m"), time_limit)
 
 
 def extended_teaching_dimension(
@@ -35,15 +38,26 @@ def extended_teaching_dimension(
     return teaching_dimension(C, m, time_limit=time_limit)
 
 
-def largest_star(
-    C: ArrayLike, centre_labels: tuple[bool, ...], most: int | None, effort: Effort
+def _of_class(
+    C: ArrayLike, centre_labels: tuple[bool, ...], most: float, time_limit: float | None
 ) -> Measure[Star]:
+    effort = effort_of(time_limit)
     concepts = Concepts(read_table(C).matrix)
-    columns = range(len(concepts.says_yes))
+    return largest_star(concepts, range(len(concepts.says_yes)), centre_labels, most, effort)
+
+
+def largest_star(
+    concepts: Concepts,
+    points: Sequence[int],
+    centre_labels: tuple[bool, ...],
+    most: float,
+    effort: Effort,
+) -> Measure[Star]:
+    """The size of the largest star on these points, or `most` if that is less."""
     # An arm is a point with the centre's label there, held as the concepts that agree with it.
-    arms = {concepts.saying(x, label): x for x in reversed(columns) for label in centre_labels}
-    upper = min(len(concepts.tests()), len(concepts.rows) - 1)
-    search = _StarSearch(upper if most is None else min(upper, most), effort)
+    arms = {concepts.saying(x, label): x for x in reversed(points) for label in centre_labels}
+    upper = min(len(concepts.tests(points)), len(concepts.rows) - 1, most)
+    search = _StarSearch(int(upper), effort)
     with until_exhausted():
         search.run(concepts.everyone, [arm for arm in arms if 0 < arm < concepts.everyone])
     chosen = sorted(search.best, key=arms.__getitem__)

@@ -104,7 +104,6 @@ def summarize(
     found.setdefault("identification_inside_pool", found["identification_complexity"])
     taught = _at_most(found["star_number"], len(points))
     found |= {"teaching_dimension": taught, "extended_teaching_dimension": taught}
-    _share_bounds(found)
     counts = count_labellings(matrix), matrix.shape[1], len(points)
     return Summary(*counts, count_labellings(matrix, points), found)
 
@@ -122,6 +121,7 @@ def _share_time(
                 new = searches[name](time_limit=seconds)
                 old = found.get(name, new)
                 found[name] = min(new, old, key=lambda measure: measure.upper - measure.lower)
+        _share_bounds(found)
         if deadline == math.inf:
             break
     return found
@@ -135,19 +135,19 @@ def _at_most(star: Measure[Star], size: int) -> Measure[Star]:
 
 def _share_bounds(found: dict[str, Measure[Any]]) -> None:
     """Use inequalities between measures, only on the bounds that their witnesses do not attain."""
-    teaching, tree = found["synthesized_teaching_dimension"], found["identification_complexity"]
-    found["identification_complexity"] = replace(tree, lower=max(tree.lower, teaching.lower))
-    inside = found["identification_inside_pool"]
-    lower = max(inside.lower, tree.lower, teaching.lower)
-    found["identification_inside_pool"] = replace(inside, lower=lower)
-    for smaller, larger in (
-        ("synthesized_teaching_dimension", "identification_complexity"),
-        ("one_star_number", "star_number"),
-        ("vc_dimension", "one_star_number"),
-        ("worst_compression_size", "one_star_number"),
+    tree = "identification_complexity"
+    inside = "identification_inside_pool" if "identification_inside_pool" in found else tree
+    for smaller, larger in (("synthesized_teaching_dimension", tree), (tree, inside)):
+        found[larger] = replace(found[larger], lower=max(found[larger].lower, found[smaller].lower))
+    taught = min(found[inside].upper, found["star_number"].upper)
+    for name, upper in (
+        ("synthesized_teaching_dimension", min(taught, found[tree].upper)),
+        ("halving_dimension", (taught + 1) // 2),
+        ("one_star_number", found["star_number"].upper),
+        ("vc_dimension", found["one_star_number"].upper),
+        ("worst_compression_size", found["one_star_number"].upper),
     ):
-        upper = min(found[smaller].upper, found[larger].upper)
-        found[smaller] = replace(found[smaller], upper=upper)
+        found[name] = replace(found[name], upper=min(found[name].upper, upper))
 
 
 def _questions(measure: Measure[Any]) -> str:

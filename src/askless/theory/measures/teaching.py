@@ -11,8 +11,9 @@ from askless.assumptions.oneof.cover import cover, whole_cuts
 from askless.assumptions.oneof.search import TreeSearch
 from askless.assumptions.oneof.table import read_table
 from askless.theory.measures.result import Measure, Teaching, effort_of, until_exhausted
+from askless.theory.measures.stars import largest_star
 
-_OPENING = 50_000  # steps for a first lower bound, before the slower upper one
+_OPENING = 20_000  # steps for each bound that is only worth having if it is quick
 
 
 def synthesized_teaching_dimension(
@@ -55,6 +56,10 @@ class HardestLabelling:
         trees = TreeSearch(self.everyone, self.tests, self.concepts, self.effort)
         trees.plan_greedily()
         self.upper = min(self.upper, trees.depth(self.everyone))
+        with self.effort.at_most(_OPENING):  # the pool's star number is an upper bound too
+            self.upper = largest_star(
+                self.concepts, self.pool, (True, False), self.upper, self.effort
+            ).upper
         self._teach(self.minorities)
         for member in members(self.everyone):  # in structured classes a concept is often hardest
             if self.lower < self.upper:
