@@ -211,8 +211,8 @@ def _problem(cell: object, value: float, style: Spelling) -> str:
         )
     if re.match(spelling.NUMBER, text) and np.isnan(value):
         return (
-            f"{text!r} does not fit the decimal mark {style.mark or '.'!r}. "
-            "Use one mark throughout, or set the decimal option"
+            f"{text!r} is not a plain number with the decimal mark {style.mark or '.'!r}. "
+            "Use one mark throughout, and set the decimal option to allow thousands marks"
         )
     problem = f"{text[:60]!r} is not a finite number" if text else "the value is missing"
     return f"{problem}. Correct it, drop the row, or choose other columns with the columns option"
