@@ -210,6 +210,9 @@ def verify(**given: Any) -> None:
 @askless.command()
 @argument("journal", type=FILE)
 @output("The page.", "report.html")
+@option("--columns", multiple=True, metavar="A,B", help="Those to offer [the 32 that matter most].")
+@option("--through", multiple=True, metavar="A=VALUE", help="Where slices pass [a typical yes].")
+@option("--seconds", type=float, default=4.0, metavar="S", help="The most time for areas [4].")
 @flags.quiet
 def report(**given: Any) -> None:
     """Draw a journal as one HTML page that works offline.

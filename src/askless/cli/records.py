@@ -46,9 +46,13 @@ def verify(journal: str, labels: str, as_json: bool, **reading: Any) -> None:
         raise click.exceptions.Exit(1)
 
 
-def report(journal: str, output: str) -> None:
+def report(
+    journal: str, output: str, columns: list[str], through: list[str], seconds: float
+) -> None:
     from askless.report import write_report
 
-    tables.check_output(output, [journal])
-    write_report(journal, output)
+    point = parsing.by_column(through, "--through", (), float)
+    write_report(
+        journal, output, columns=parsing.names(columns) or None, through=point, seconds=seconds
+    )
     console.note(f"Wrote {output}.")

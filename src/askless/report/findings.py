@@ -34,12 +34,13 @@ class Findings:
         with closing(opening.from_journal(journal, only_read=True)) as session:
             history = session.history
             calls = [entry for entry, _ in history.calls if entry.purpose is not Purpose.KNOWN]
+            if result is not None:
+                _require_same_task(result, history, journal)
             try:
                 session.require_sound()
                 result = session.result(lifetime=True) if result is None else result
             except (AssumptionViolated, OracleFailed) as error:
                 return cls(history, calls, error, _unproved(history, session.job.evidence(), error))
-        _require_same_task(result, history, journal)
         audits = sum(entry.purpose.is_audit for entry in calls)
         result = replace(result, run=replace(result.run, calls=len(calls), audit_calls=audits))
         return cls(history, calls, result, _scene(result))

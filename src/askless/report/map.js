@@ -90,7 +90,7 @@ function showMap({ width, flat, columns, tests, rows, questions, areas }) {
   function redraw() {
     const [across, up] = shown.map((at) => columns[at]);
     const height = alone ? 190 : Math.max(330, Math.min(560, svg.clientWidth * 0.68));
-    const named = tests.length && { format: (tick) => shorten(valueText(tick), 130) };
+    const named = tests.length && { name: "test", format: (tick) => shorten(valueText(tick), 130) };
     const plot = drawAxes(svg, height, { ...across, ...named }, up ?? null);
     const pattern = { id: "hatch", width: 6, height: 6, patternUnits: "userSpaceOnUse" };
     const hatch = draw(svg, "pattern", { ...pattern, patternTransform: "rotate(45)" });
@@ -112,11 +112,13 @@ function showMap({ width, flat, columns, tests, rows, questions, areas }) {
 
   function notes() {
     const cells = shownAreas();
-    const fixed = others().map(({ name, through }) => `${name} = ${Number(through.toPrecision(8))}`);
+    const fixed = others().map(({ name, through }) => `${name} = ${Number(through.toPrecision(7))}`);
     if (width > columns.length) fixed.push(`${whole(width - columns.length)} more columns`);
     const unseen = questions.count - spots.filter(({ at }) => questions.purposes[at] !== "example").length;
     return [
-      areas && !cells && "There was no time to prove areas for this pair: name it in --columns.",
+      areas && !cells &&
+        "Time ran out before this pair's areas were proved. Make the report again with these two " +
+          "in --columns, or with more --seconds.",
       cells && fixed.length && `The areas are a slice through ${fixed.join(", ")}.`,
       cells && flat && "Columns that depend on those shown move with them.",
       width > shown.length &&

@@ -13,6 +13,7 @@ from string import Template
 from typing import Any
 
 from askless import __version__, tables
+from askless.errors import InputError
 from askless.report import sections
 from askless.report.findings import Findings
 from askless.report.picture import MOST_COLUMNS, picture
@@ -29,6 +30,7 @@ def write_report(
     result: Labels | Region | None = None,
     columns: Sequence[str | int] | None = None,
     through: Any = None,
+    seconds: float = 4.0,
 ) -> None:
     """Draw the latest task of a journal as one HTML page that works offline. No call is made.
 
@@ -38,13 +40,16 @@ def write_report(
         columns: Those that the reader may choose from, at most 32. Default: those that matter most.
         through: The point that slices pass through, or {column: value} for some of its columns.
             Default: a typical point that is proved yes.
+        seconds: The most processor time for areas. With many columns, more gives finer ones.
     """
+    if not isinstance(seconds, int | float) or not seconds >= 0:
+        raise InputError(f"seconds must be a number from 0 up, not {seconds!r}")
     tables.check_output(path, [journal])
     findings = Findings.of(journal, result)
     shown, point = findings.scene.columns(columns, MOST_COLUMNS), findings.scene.through(through)
     outcome = findings.outcome
     data = {
-        "map": picture(findings, shown, point),
+        "map": picture(findings, shown, point, seconds),
         "progress": None if isinstance(outcome, Exception) else progress(findings, outcome),
         "audits": [at for at, entry in enumerate(findings.calls, 1) if entry.purpose.is_audit],
     }

@@ -22,10 +22,11 @@ _QUESTION_CELLS = 24_000
 _MOST_QUESTIONS = 2000
 _AREA_CELLS = 1 << 20
 _FINEST = 512
-_SECONDS = 2.5
 
 
-def picture(findings: Findings, columns: Sequence[int], through: Floats) -> dict[str, Any]:
+def picture(
+    findings: Findings, columns: Sequence[int], through: Floats, seconds: float
+) -> dict[str, Any]:
     scene, space = findings.scene, findings.scene.evidence.space
     axes = [scene.axes[column] for column in columns]
     rows = sample_positions(len(scene.rows), _ROW_CELLS // len(axes))
@@ -51,7 +52,7 @@ def picture(findings: Findings, columns: Sequence[int], through: Floats) -> dict
             "values": _values(scene.rows[rows], axes, digits=3),
         },
         "questions": _questions(findings, axes),
-        "areas": _areas(scene, columns, through) if scene.conflict is None else None,
+        "areas": _areas(scene, columns, through, seconds) if scene.conflict is None else None,
     }
 
 
@@ -84,12 +85,12 @@ def _values(points: Floats, axes: Sequence[Axis], digits: int) -> list[list[floa
     ]
 
 
-def _areas(scene: Scene, columns: Sequence[int], through: Floats) -> dict[str, Any]:
+def _areas(scene: Scene, columns: Sequence[int], through: Floats, seconds: float) -> dict[str, Any]:
     """Cells by pair of positions in `columns`. Pairs of the first columns get the finest."""
     pairs = [(first, second) for second in range(len(columns)) for first in range(second)] or [(0,)]
     slices = [scene.slice([columns[at] for at in pair], through) for pair in pairs]
     finest = min(_FINEST, 1 << (_AREA_CELLS // len(pairs)).bit_length() // 2)
-    sharpen(slices, finest, _SECONDS)
+    sharpen(slices, finest, seconds)
     done = [(pair, cut) for pair, cut in zip(pairs, slices, strict=True) if cut.side]
     return {",".join(map(str, pair)): _encode(cut) for pair, cut in done}
 

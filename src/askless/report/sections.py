@@ -65,7 +65,7 @@ def verdict(findings: Findings) -> str:
         lines[0] = lines[0].removesuffix(" These cannot all be true:")
         lines[0] = lines[0][0].upper() + lines[0][1:]
         kept = counted(len(findings.history.answered), "answer")
-        lines.append(f"So this page shows nothing inferred. The journal keeps the {kept}.")
+        lines.append(f"This page shows nothing inferred. The journal keeps the {kept}.")
         return f'<div class="fault">{paragraphs(lines)}</div>'
     found, spent, _, *notes = outcome.summary().splitlines()
     if isinstance(outcome, Region):
