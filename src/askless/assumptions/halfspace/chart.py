@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -57,15 +58,29 @@ class Chart:
         return vectors
 
     def points(self, vectors: Floats) -> Floats:
-        """The points that these vectors stand for. Only for the chart of the whole flat."""
+        """The points that these vectors stand for. In a slice, only the free columns are right."""
         space, free = self.space, self.free
-        return space.flat.lift(vectors[:, :-1] * space.scale[free] + space.centre[free])
+        points = np.zeros((len(vectors), space.width))
+        points[:, free] = vectors[:, :-1] * space.scale[free] + space.centre[free]
+        return points if space.flat.is_full else space.flat.lift(points[:, space.flat.free])
 
     def on_columns(self, rules: Floats) -> tuple[Floats, Floats]:
         """(A, b) such that `points @ A + b` is `vectors(points) @ rules`."""
         slopes = np.zeros((self.space.width, rules.shape[1]))
         slopes[self.free] = rules[:-1] / self.space.scale[self.free, None]
         return slopes, rules[-1] - self.space.centre @ slopes
+
+    def placer(self, rules: Floats) -> Callable[[Floats], Floats]:
+        """A function that gives `(vectors(points) @ rules).T` in one product, for long tables."""
+        slopes, offsets = self.on_columns(rules)
+        slopes = np.ascontiguousarray(slopes.T)
+
+        def place(points: Floats) -> Floats:
+            placed = slopes @ points.T
+            placed += offsets[:, None]
+            return placed
+
+        return place
 
     def margins(self, points: Floats) -> Floats:
         """How far each entry of each point's vector is trusted. Always positive."""

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
+from askless.assumptions.halfspace import inner
 from askless.assumptions.halfspace.chart import Chart
 from askless.assumptions.halfspace.labelling import LabelChooser
 from askless.assumptions.halfspace.outlook import Outlook
 from askless.assumptions.halfspace.posterior import Posterior
+from askless.assumptions.halfspace.probes import in_turns, midpoints
 from askless.assumptions.halfspace.region import RegionChooser
 from askless.assumptions.halfspace.section import Envelopes, Section
 from askless.assumptions.pool import Pool
-from askless.assumptions.protocol import UNKNOWN, Chooser, Closure, Proof, Verdicts
+from askless.assumptions.protocol import UNKNOWN, YES, Chooser, Closure, Proof, Verdicts
 from askless.points import Bools, Floats, Indices, blocks
 from askless.space import Space
 
@@ -45,8 +49,7 @@ class HalfspaceClosure(Closure):
         return verdicts
 
     def _explain(self, point: Floats, verdict: int) -> Proof:
-        section = self._whole()
-        return section.proof(section.weights(point, verdict)[0])
+        return self._whole().explain(point, verdict)
 
     def _verify(self, points: Floats, verdicts: Verdicts) -> Bools:
         """Inference is all through the checker, so this repeats it.
@@ -84,13 +87,42 @@ class HalfspaceClosure(Closure):
         return leans
 
     def label_chooser(self, pool: Pool, rng: np.random.Generator) -> Chooser:
-        return LabelChooser(self._chart, self._posterior, pool, rng)
+        return LabelChooser(self._chart, partial(self._outlook, rng), pool)
 
     def region_chooser(self, targets: Floats, rng: np.random.Generator) -> Chooser:
-        return RegionChooser(self._chart, self._posterior, self, targets, rng)
+        return RegionChooser(self._chart, partial(self._outlook, rng), self, targets, rng)
 
     def probes(self, rng: np.random.Generator) -> Floats:
-        return np.empty((0, self.space.width))
+        chart, section = self._chart, self._whole()
+        vectors, heights = chart.vectors(section.points), self.lean(section.points)
+        kinds = [
+            midpoints(vectors[side], heights[side]) for side in (section.answers, ~section.answers)
+        ]
+        if self.space.bounds_given:  # only then must the rule hold in the corners
+            kinds.append(np.where(rng.random((16, chart.size)) < 0.5, *chart.box))
+        return self.space.snap(chart.points(in_turns(*kinds)))
+
+    def supports(self) -> Indices:
+        section = self._whole()
+        return section.supports() if section.answers.any() else section.positions[:0]
+
+    def forces_box(self, lower: Floats, upper: Floats) -> bool:
+        if (lower == upper).all():
+            return bool(self.infer(lower[None], YES)[0] == YES)
+        return inner.forces_box(self._whole(), lower, upper)
+
+    def inequalities(self, max_rows: int, targets: Floats) -> tuple[Floats, Floats]:
+        section = self._whole()
+        if len(section.points):
+            constant = np.flatnonzero(np.ptp(section.points, axis=0) == 0)
+            section = section.slice(constant, section.points[0]) or section
+        return inner.inequalities(section, max_rows, targets)
+
+    def _outlook(self, rng: np.random.Generator, pending: Floats) -> Outlook:
+        outlook = Outlook(self._posterior().ellipsoid)
+        if len(pending):
+            outlook.expect(self._chart.vectors(pending), rng)
+        return outlook
 
     def _posterior(self) -> Posterior:
         if self._belief is None:

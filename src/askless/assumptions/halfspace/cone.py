@@ -63,14 +63,23 @@ class Cone:
 
     def proves(self, targets: Floats) -> Bools:
         """Whether each target is a checked sum of facets."""
-        proved = np.zeros(len(targets), dtype=bool)
         if len(targets) < MANY:
             return self._prove_each(self.facets, targets)
-        facets, projector = self._essential
-        for span, block in blocks(targets, cells=targets.shape[1] * (1 + 2**16 // len(facets))):
-            proved[span], undecided = projector.decide(block)
+        proved = np.zeros(len(targets), dtype=bool)
+        facets = self.facets[self._essential]
+        for span, block in blocks(targets, cells=targets.shape[1] * (16 + 2**15 // len(facets))):
+            proved[span], undecided = self._projector.decide(block)
             proved[span.start + undecided] = self._prove_each(facets, block[undecided])
         return proved
+
+    def needed(self, among: Bools) -> Indices:
+        """The facets `among` these that the others do not imply, by falling leverage."""
+        kept = self._essential
+        for facet in kept[among[kept]][::-1]:
+            others = kept[kept != facet]
+            if len(others) and self._prove_each(self.facets[others], self.facets[[facet]])[0]:
+                kept = others
+        return kept[among[kept]]
 
     @staticmethod
     def _prove_each(facets: Floats, targets: Floats) -> Bools:
@@ -84,16 +93,19 @@ class Cone:
         return nearest_sum(padded, np.eye(size + 1)[-1])
 
     @cached_property
-    def _essential(self) -> tuple[Floats, _Projector]:
-        """The facets without most of those that the others imply."""
+    def _essential(self) -> Indices:
+        """The facets by falling leverage, without most of those that the others imply."""
         facets, centre = self.facets, self.centre
         order = np.argsort(-centre.precisions * squares(facets @ centre.ellipsoid.axes))
         core, rest = np.split(order, [6 * facets.shape[1]])
-        kept = order
-        if len(rest) > len(core) // 2:
-            implied, _ = _Projector(facets[core], centre, core).decide(facets[rest])
-            kept = np.concatenate([core, rest[~implied]])
-        return facets[kept], _Projector(facets[kept], centre, kept)
+        if len(rest) <= len(core) // 2:
+            return order
+        implied, _ = _Projector(facets, centre, core).decide(facets[rest])
+        return np.concatenate([core, rest[~implied]])
+
+    @cached_property
+    def _projector(self) -> _Projector:
+        return _Projector(self.facets, self.centre, self._essential)
 
 
 class _Projector:
@@ -105,9 +117,9 @@ class _Projector:
     """
 
     def __init__(self, facets: Floats, centre: Centre, kept: Indices) -> None:
-        self._facets = facets
+        self._facets = facets[kept]
         self._scales = np.sqrt(centre.precisions[kept])
-        scaled = facets * self._scales[:, None]
+        scaled = self._facets * self._scales[:, None]
         self._frame, triangle = np.linalg.qr(scaled)
         self._whiten = np.linalg.pinv(triangle, rcond=0)
         self._rule = triangle @ centre.ellipsoid.mean

@@ -1,4 +1,8 @@
-"""Questions that force every row of a table."""
+"""Questions that force every row of a table.
+
+Real rows are asked while one has nearly even odds. After that a made-up point is asked whenever
+it should decide more rows than the best row would, itself included.
+"""
 
 from __future__ import annotations
 
@@ -9,152 +13,109 @@ from scipy.special import ndtr
 
 from askless.assumptions.halfspace import synthesis
 from askless.assumptions.halfspace.chart import Chart
-from askless.assumptions.halfspace.outlook import Outlook, worth
-from askless.assumptions.halfspace.posterior import Posterior
+from askless.assumptions.halfspace.outlook import SURELY_OPEN, Outlook, worth
 from askless.assumptions.halfspace.shortlist import Shortlist
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import UNKNOWN, Turn
-from askless.points import Floats, Indices, locate
+from askless.points import Bools, Floats, Indices
 
-K = dict(reach=1.0, C=1.0, pairs=48, few=8, top=64, rare=0.03, w=0)
-_SURELY_OPEN = 0.9  # a convex body reaches at least one standard deviation from its mean
+_EVEN = 0.25  # a score below this has nearly even odds
+_ROWS_COMPARED = 32
+_ROWS_PAIRED = 16
+_OWN_WORTH = 0.8  # of a row's deciding itself, since other answers might have done that too
+_RARE_SHARE = 0.1
+_ANSWERS_BEFORE_RARE = 3
+_CROWD = 20  # open rows per column that are too many to ask one by one
 
 
 class LabelChooser:
-    def __init__(
-        self, chart: Chart, posterior: Callable[[], Posterior], pool: Pool, rng: np.random.Generator
-    ) -> None:
-        self._chart, self._posterior, self._pool, self._rng = chart, posterior, pool, rng
-        self._shortlist = Shortlist(chart, pool.rows)
-        self._reach = K["reach"] * np.sqrt(chart.size + 1.0)
-        self._refused = np.empty((0, chart.space.width))
-        self._swept = False
+    def __init__(self, chart: Chart, outlook: Callable[[Floats], Outlook], pool: Pool) -> None:
+        self._chart, self._outlook, self._pool = chart, outlook, pool
+        # Rows that score within this are counted as open without a proof either way.
+        self._reach = 0.7 * np.sqrt(chart.size + 1.0)
+        self._shortlist = Shortlist(chart, pool.rows, 3 * self._reach)
 
     def propose(self, turn: Turn) -> Floats | None:
-        outlook = Outlook(self._posterior().ellipsoid)
-        if len(turn.pending):
-            outlook.expect(self._chart.vectors(turn.pending), self._rng)
-        while True:
-            question = self._choose(outlook, turn)
-            if question is not None or not self._restock(outlook, turn):
-                return question
-
-    def _restock(self, outlook: Outlook, turn: Turn) -> bool:
-        shortlist = self._shortlist
-        if shortlist.is_sample:
-            shortlist.grow(outlook, 2 * self._reach)
-            return True
-        open_rows = np.flatnonzero(self._pool.settle_all() == UNKNOWN)
-        while len(open_rows):
-            shortlist.refill(outlook, np.inf, open_rows)
-            refused = shortlist.positions
-            shortlist.keep(turn.allows(shortlist.points))
-            if len(shortlist):
-                self._swept = True
-                return True
-            open_rows = np.setdiff1d(open_rows, refused, assume_unique=True)
-        return False
-
-    def _choose(self, outlook: Outlook, turn: Turn) -> Floats | None:
-        shortlist = self._shortlist
-        if not len(shortlist):
-            return None
-        scores, bearings = outlook.place(shortlist.vectors)
-        distances = np.abs(scores)
-        if not len(self._pool.closure.points):
-            distances = np.abs(shortlist.vectors).sum(axis=1) * 1e-9
-        order = np.argsort(distances)
-        if (
-            shortlist.is_sample
-            and len(self._pool.closure.points) > 8
-            and (np.count_nonzero(distances < self._reach) < 6 * self._chart.size + 24)
-        ):
-            return None
-        dead = np.zeros(len(order), dtype=bool)
-        question = self._best(outlook, turn, scores, bearings, distances, order, dead)
-        if not self._swept:
-            dead |= distances > 2 * self._reach
-        if dead.any():
-            shortlist.keep(~dead)
+        outlook = self._outlook(turn.pending)
+        while (question := self._choose(outlook, turn)) is None:
+            if self._shortlist.is_sample:
+                self._shortlist.grow(outlook)
+            elif not self._shortlist.hold_open(outlook, self._pool.settle_all(), turn.allows):
+                break
         return question
 
-    def _best(self, outlook, turn, scores, bearings, distances, order, dead):
+    def _choose(self, outlook: Outlook, turn: Turn) -> Floats | None:
+        """The best question about the shortlist; None if that needs more rows."""
         shortlist = self._shortlist
-        start, size = 0, K["top"]
-        while True:
-            near = order[start : start + size]
-            if not len(near) or (not self._swept and distances[near[0]] > 2 * self._reach):
-                return None
-            sure = distances[near] < _SURELY_OPEN
-            if sure.any():
-                near = near[sure]
-            else:
-                near = near[:4]
-                forced = self._pool.settle(shortlist.positions[near]) != UNKNOWN
-                dead[near[forced]] = True
-            start += len(near)
-            near = near[~dead[near]]
-            dead[near] = ~turn.allows(shortlist.points[near])
-            near = near[~dead[near]]
-            if len(near):
-                break
-        limit = max(self._reach, 1.3 * distances[near[0]])
-        live = (distances < limit) & ~dead
-        focus = outlook.focus(bearings, live * shortlist.weight)
-        values = worth(scores[near], bearings[near], focus)
-        if not len(self._pool.closure.points):
-            values = -distances[near]
-        best = near[np.argmax(values)]
-        if turn.may_synthesize and len(self._pool.closure.points) and self._chart.size > 2:
-            rows = order[~dead[order]][: K["pairs"]]
-            made_up = self._made_up(
-                outlook,
-                turn,
-                focus,
-                shortlist.vectors[rows],
-                values.max() + K["C"],
-                distances[near[0]],
-                live.sum() * shortlist.weight,
+        scores, bearings = outlook.place(shortlist.vectors)
+        distances = np.abs(scores)
+        if not outlook.rule.any():  # nothing is known, so start from a typical row
+            distances = _EVEN * np.tanh(np.abs(shortlist.vectors).mean(axis=1))
+        order = np.argsort(distances)
+        live, held = np.searchsorted(distances[order], [self._reach, shortlist.limit])
+        if shortlist.is_sample and live < 4 * self._chart.size + 16:
+            return None
+        order, batch = order[:held], 1
+        while len(order):
+            limit = max(self._reach, 1.3 * distances[order[0]])
+            live = order[: np.searchsorted(distances[order], limit, side="right")]
+            focus = outlook.focus(bearings[live], shortlist.weight)
+            near = order[: min(len(live), _ROWS_COMPARED)]
+            values = worth(scores[near], bearings[near], focus)
+            # The best row is usually open. If not, many are forced: test ever more at once.
+            tried = (
+                np.argsort(-values)[:batch] if batch <= len(near) else np.arange(len(order))[:batch]
             )
-            if made_up is not None:
-                return made_up
-        dead[best] = True
-        return shortlist.points[best]
-
-    def _made_up(self, outlook, turn, focus, rows, to_beat, nearest, count):
-        chart = self._chart
-        if np.trace(focus) * np.log(2) < to_beat:
-            return None
-        vectors = synthesis.between(outlook, focus, rows, 4)
-        if self._may_roam(outlook):
-            vectors = np.concatenate([vectors, synthesis.in_box(chart, outlook, focus, rows[:4])])
-        if not len(vectors):
-            return None
-        points = chart.space.snap(chart.points(vectors))
-        vectors = chart.vectors(points)
-        scores, bearings = outlook.place(vectors)
-        values = worth(scores, bearings, focus)
-        for best in np.argsort(-values)[:3]:
-            distance = abs(scores[best])
-            if values[best] <= to_beat and not (
-                0.5 < distance < nearest - 0.05 and count > 2 * chart.size
-            ):
-                break
-            point = points[best : best + 1]
-            if np.linalg.norm(vectors[best] @ outlook.axes) < chart.margins(point)[0] @ np.abs(
-                outlook.rule
-            ):
-                break
-            if turn.allows(point)[0] and (
-                distance < _SURELY_OPEN or self._pool.closure.infer(point)[0] == UNKNOWN
-            ):
-                return point[0]
+            usable = self._usable(turn, order[tried], distances[order[tried]])
+            best, nearest = tried[np.argmax(usable)], distances[order[0]]
+            question = shortlist.points[order[best]]
+            order, batch = np.delete(order, tried[~usable]), 4 * batch
+            if usable.any():
+                shortlist.keep(order)
+                if nearest < _EVEN or not turn.may_synthesize:
+                    return question
+                to_beat = values[min(best, len(values) - 1)] + _OWN_WORTH
+                made_up = self._make_up(outlook, turn, focus, to_beat, nearest)
+                return question if made_up is None else made_up
         return None
 
-    def _may_roam(self, outlook: Outlook) -> bool:
-        if self._chart.space.bounds_given:
-            return True
-        if len(self._pool.closure.points) < K["few"]:
+    def _usable(self, turn: Turn, rows: Indices, distances: Floats) -> Bools:
+        usable = turn.allows(self._shortlist.points[rows])
+        doubtful = usable & (distances >= SURELY_OPEN)
+        if doubtful.any():
+            positions = self._shortlist.positions[rows[doubtful]]
+            usable[doubtful] = self._pool.settle(positions) == UNKNOWN
+        return usable
+
+    def _make_up(
+        self, outlook: Outlook, turn: Turn, focus: Floats, to_beat: float, nearest: float
+    ) -> Floats | None:
+        """A made-up point that beats the best row. The shortlist has the nearest rows first."""
+        chart, rows = self._chart, self._shortlist.vectors[:_ROWS_PAIRED]
+        open_rows = np.trace(focus)
+        if np.log(2) * open_rows < to_beat:
+            return None
+
+        def best_of(vectors: Floats) -> Floats | None:
+            points, scores, values = synthesis.appraise(chart, outlook, focus, vectors)
+            # When no question has even odds, `worth` is blind to what a likely answer proves.
+            bolder = (np.abs(scores) > 0.5) & (np.abs(scores) < nearest - 0.05)
+            wanted = (values > to_beat) | (bolder & (open_rows > 2 * chart.size))
+            return synthesis.first_open(self._pool.closure, turn, points[wanted], scores[wanted])
+
+        between = synthesis.between(outlook, focus, rows)
+        if chart.space.bounds_given or self._is_lopsided(outlook):
+            return best_of(
+                np.concatenate([between, synthesis.in_box(chart, outlook, focus, rows[:4])])
+            )
+        point = best_of(between)
+        if point is None and nearest > 1 and open_rows > _CROWD * chart.size:
+            return best_of(synthesis.in_box(chart, outlook, focus, rows[:4]))
+        return point
+
+    def _is_lopsided(self, outlook: Outlook) -> bool:
+        """Whether a class is so rare that it pays to leave the rows for the corners of the box."""
+        if len(self._pool.closure.points) < _ANSWERS_BEFORE_RARE:
             return False
-        share = ndtr(outlook.place(self._shortlist.sample[::4])[0]).mean()
-        return bool(min(share, 1 - share) < K["rare"])
+        share = ndtr(outlook.place(self._shortlist.sample)[0]).mean()
+        return bool(min(share, 1 - share) < _RARE_SHARE)

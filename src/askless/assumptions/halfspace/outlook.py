@@ -8,7 +8,7 @@ from scipy.special import entr, ndtr
 from askless.assumptions.halfspace.ellipsoid import Ellipsoid, squares
 from askless.points import Floats
 
-_CUT = 2 / np.pi  # the share of a normal's variance that a cut through its mean removes
+SURELY_OPEN = 0.9  # of a score: a convex body reaches a standard deviation from its mean
 _TINY = 1e-150
 
 
@@ -51,9 +51,9 @@ class Outlook:
         spreads = np.sqrt(squares(whitened)) + _TINY
         return vectors @ self.rule / spreads, whitened / spreads[:, None]
 
-    def focus(self, bearings: Floats, weights: Floats) -> Floats:
+    def focus(self, bearings: Floats, weight: float) -> Floats:
         """The matrix F for which `b @ F @ b` is the weighted sum of squared correlations with b."""
-        focus = (bearings.T * weights) @ bearings
+        focus = weight * (bearings.T @ bearings)
         return focus if self._unspent is None else self._unspent @ focus @ self._unspent
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -43,19 +43,17 @@ class Section:
 
     def infer(self, points: Floats, only: int | None = None) -> Verdicts:
         verdicts = np.zeros(len(points), dtype=np.int8)
-        if len(self.vectors) < self.chart.size or not len(self.points):
-            on_faces = self._on_faces(points) if len(self.points) > 1 else None
+        if len(self.points) < 2 and not len(self.chart.harmless_moves):
+            return verdicts
+        on_faces = self._on_faces(points)
+        if on_faces is None:
+            verdicts = self._infer_here(points, only)
         else:
-            on_faces = self._on_faces(points)
-            inner = slice(None) if on_faces is None else ~on_faces.any(axis=1)
+            inner = ~on_faces.any(axis=1)
             verdicts[inner] = self._infer_here(points[inner], only)
-        if on_faces is not None:
-            for members, section in self._sections(points, on_faces):
-                verdicts[members] = section.infer(points[members], only)
+            self._infer_in_slices(points, on_faces, verdicts, only)
         if self._switches.any():
-            rest = np.flatnonzero(verdicts == UNKNOWN)
-            for members, section in self._sections(points[rest], self._switches):
-                verdicts[rest[members]] = section.infer(points[rest[members]], only)
+            self._infer_in_slices(points, self._switches, verdicts, only)
         return verdicts
 
     def conflict(self) -> Proof | None:
@@ -70,11 +68,14 @@ class Section:
                     return proof
         return None
 
-    def weights(self, point: Floats, verdict: int) -> tuple[Floats, bool]:
-        """Weights that sum to the point with no allowance for margins, and whether they do."""
-        target = verdict * self.chart.vectors(point[None])
-        weights = nearest_sum(self.vectors, target[0])
-        return weights, bool(checker.sums_to(self.vectors, weights[None], target)[0])
+    def explain(self, point: Floats, verdict: int) -> Proof:
+        return self.proof(nearest_sum(self.vectors, verdict * self.chart.vectors(point[None])[0]))
+
+    def supports(self) -> Indices:
+        """The yeses that the other answers do not imply, those with most leverage first."""
+        skipped = len(self.chart.harmless_moves)
+        yeses = np.concatenate([np.zeros(skipped, dtype=bool), self.answers])
+        return self.positions[self.exact.needed(yeses) - skipped]
 
     def proof(self, weights: Floats) -> Proof:
         of_answers = weights[len(self.chart.harmless_moves) :]
@@ -118,14 +119,26 @@ class Section:
             self._envelopes[name] = find_envelope(self.vectors[:end], self._margins[:end])
         return self._envelopes[name]
 
+    def _infer_in_slices(
+        self, points: Floats, fixed: Bools, verdicts: Verdicts, only: int | None
+    ) -> None:
+        wanted = fixed.any(axis=-1) & (verdicts == UNKNOWN)
+        # A slice costs as much as many proofs, and can only prove what needs no margin.
+        if np.count_nonzero(wanted) < 256 and self.exact.rule is not None:
+            vectors = self.chart.vectors(points[wanted])
+            sides = np.where(vectors @ self.exact.rule >= 0, 1, -1)
+            wanted[wanted] = self.exact.proves(vectors * sides[:, None])
+        for members, section in self._sections(points, fixed & wanted[:, None]):
+            verdicts[members] = section.infer(points[members], only)
+
     def _infer_here(self, points: Floats, only: int | None) -> Verdicts:
         verdicts = np.zeros(len(points), dtype=np.int8)
         if not len(points) or self.cone is None or self.cone.rule is None:
             return verdicts
         if len(points) >= MANY:
-            screen, slopes, offsets = self._screen
+            screen, place = self._screen
             for span, block in blocks(points):
-                verdicts[span] = screen.sides(slopes @ block.T + offsets)
+                verdicts[span] = screen.sides(place(block))
         rest = np.flatnonzero(verdicts == UNKNOWN)
         vectors = self.chart.vectors(points[rest])
         sides = np.where(vectors @ self.cone.rule >= 0, 1, -1)
@@ -136,14 +149,13 @@ class Section:
         return verdicts
 
     @cached_property
-    def _screen(self) -> tuple[checker.Screen, Floats, Floats]:
+    def _screen(self) -> tuple[checker.Screen, Callable[[Floats], Floats]]:
         assert self.cone is not None and self.envelope is not None
         reach = np.abs(self.chart.box).max(axis=0)
         screen = checker.Screen.of(
             self.cone.facets, self.envelope, self.cone.mix, reach, self.chart.widest_margins
         )
-        slopes, offsets = self.chart.on_columns(screen.axes)
-        return screen, np.ascontiguousarray(slopes.T), offsets[:, None]
+        return screen, self.chart.placer(screen.axes)
 
     def _on_faces(self, points: Floats) -> Bools | None:
         """For each point, the columns in which only answers that agree with it can prove it."""
@@ -186,11 +198,12 @@ class Section:
         patterns = patterns[order]
         starts = np.flatnonzero((patterns[1:] != patterns[:-1]).any(axis=1)) + 1
         for members in np.split(chosen[order], starts):
-            section = self._slice(np.flatnonzero(fixed[members[0]]), points[members[0]])
+            section = self.slice(np.flatnonzero(fixed[members[0]]), points[members[0]])
             if section is not None:
                 yield members, section
 
-    def _slice(self, columns: Indices, point: Floats) -> Section | None:
+    def slice(self, columns: Indices, point: Floats) -> Section | None:
+        """The section of the answers that agree with this point in these columns, if any do."""
         name = columns.tobytes() + point[columns].tobytes()
         if name not in self._slices:
             agree = (self.points[:, columns] == point[columns]).all(axis=1)

@@ -2,81 +2,94 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 
 from askless.assumptions.halfspace.chart import Chart
 from askless.assumptions.halfspace.outlook import Outlook
-from askless.points import Bools, Floats, Indices, blocks, sample_positions, take
+from askless.assumptions.protocol import UNKNOWN, Verdicts
+from askless.points import Bools, Floats, Indices, blocks, locate, sample_positions, take
 
 _FIRST_SAMPLE = 1024
 _GROWTH = 32
+_BATCH = 1 << 16
 
 
 class Shortlist:
-    """Rows from a sample of the table that grows as the boundary gets clearer, to all of it.
+    """Rows from a sample of the table that grows as the boundary gets clearer, up to all of it.
 
-    Each row held stands for `weight` rows of the table.
+    Each row held stands for `weight` rows of the table. Rows that score beyond `limit` may be
+    dropped: those that turn out to be open come back through `hold_open`.
     """
 
-    def __init__(self, chart: Chart, rows: Floats) -> None:
-        self._chart, self._rows = chart, rows
-        self.capacity = max(2048, 64 * chart.size)
+    def __init__(self, chart: Chart, rows: Floats, limit: float) -> None:
+        self._chart, self._rows, self.limit = chart, rows, limit
+        self._capacity = max(2048, 64 * chart.size)
         self._seen = min(len(rows), max(_FIRST_SAMPLE, 16 * chart.size))
-        self.hold(sample_positions(len(rows), self._seen))
-        self.sample = self.vectors
+        self._hold(sample_positions(len(rows), self._seen))
+        self.sample = self.vectors[:: max(1, self._seen // 256)]
         self.weight = len(rows) / self._seen
-
-    def __len__(self) -> int:
-        return len(self.positions)
-
-    def hold(self, positions: Indices) -> None:
-        self.positions = positions
-        self.points = take(self._rows, positions)
-        self.vectors = self._chart.vectors(self.points)
-
-    def keep(self, kept: Bools | Indices) -> None:
-        self.positions, self.points = self.positions[kept], self.points[kept]
-        self.vectors = self.vectors[kept]
 
     @property
     def is_sample(self) -> bool:
         return self._seen < len(self._rows)
 
-    def grow(self, outlook: Outlook, reach: float) -> None:
-        """Look at a larger sample, and hold its rows that score within `reach`."""
+    def keep(self, kept: Indices) -> None:
+        self.positions = self.positions[kept]
+        self.points, self.vectors = self.points.take(kept, 0), self.vectors.take(kept, 0)
+
+    def grow(self, outlook: Outlook) -> None:
         count = len(self._rows)
         self._seen = count if 2 * _GROWTH * self._seen >= count else _GROWTH * self._seen
-        sampled = sample_positions(count, self._seen) if self.is_sample else None
-        self.refill(outlook, reach, sampled)
         self.weight = count / self._seen
-
-    def refill(self, outlook: Outlook, reach: float, positions: Indices | None) -> None:
-        """Hold the nearest distinct rows among these positions, or among all."""
-        slopes, offsets = self._chart.on_columns(np.column_stack([outlook.rule, outlook.axes]))
-        slopes, offsets = np.ascontiguousarray(slopes.T), offsets[:, None]
-        found, distances = np.empty(0, dtype=np.intp), np.empty(0)
-        for where, block in self._blocks(positions):
-            placed = slopes @ block.T + offsets
-            squared = placed[0] ** 2 / (np.einsum("ij,ij->j", placed[1:], placed[1:]) + 1e-200)
-            near = np.flatnonzero(squared <= reach**2)
-            found = np.concatenate([found, where(near)])
-            distances = np.concatenate([distances, squared[near]])
-            if len(found) > 4 * self.capacity:
-                found, distances = self._nearest(found, distances)
-                if len(found) == self.capacity:
-                    reach = float(np.sqrt(distances[-1]))
-        self.hold(self._nearest(found, distances)[0])
-
-    def _nearest(self, found: Indices, distances: Floats) -> tuple[Indices, Floats]:
-        # Copies of a row are equally distant. Any other row lost here comes back if it stays open.
-        distances, first = np.unique(distances, return_index=True)
-        return found[first[: self.capacity]], distances[: self.capacity]
-
-    def _blocks(self, positions):
-        if positions is None:
-            for span, block in blocks(self._rows):
-                yield (lambda near: span.start + near), block
+        if self.is_sample:
+            self._hold_nearest(outlook, self._taken(sample_positions(count, self._seen)))
         else:
-            for start in range(0, len(positions), 1 << 15):
-                part = positions[start : start + (1 << 15)]
-                yield part.__getitem__, take(self._rows, part)
+            whole = ((np.arange(at.start, at.stop), block) for at, block in blocks(self._rows))
+            self._hold_nearest(outlook, whole)
+
+    def hold_open(
+        self, outlook: Outlook, verdicts: Verdicts, allows: Callable[[Floats], Bools]
+    ) -> bool:
+        """Hold the nearest open rows that may be asked, however they score. False if none."""
+        self.limit = np.inf
+        open_rows = np.flatnonzero(verdicts == UNKNOWN)
+        while len(open_rows):
+            self._hold_nearest(outlook, self._taken(open_rows))
+            looked_at = self.points
+            self.keep(np.flatnonzero(allows(self.points)))
+            if len(self.positions):
+                return True
+            open_rows = np.concatenate(
+                [at[locate(block, looked_at) < 0] for at, block in self._taken(open_rows)]
+            )
+        return False
+
+    def _hold(self, positions: Indices) -> None:
+        self.positions = positions
+        self.points = take(self._rows, positions)
+        self.vectors = self._chart.vectors(self.points)
+
+    def _hold_nearest(self, outlook: Outlook, parts: Iterable[tuple[Indices, Floats]]) -> None:
+        place = self._chart.placer(np.column_stack([outlook.rule, outlook.axes]))
+        found, distances = np.empty(0, dtype=np.intp), np.empty(0)
+        most = self.limit**2
+        for positions, block in parts:
+            placed = place(block)
+            squared = placed[0] ** 2 / (np.einsum("ij,ij->j", placed[1:], placed[1:]) + 1e-200)
+            near = np.flatnonzero(squared <= most)
+            # Copies of a row are equally distant, so this holds each row once.
+            distances, first = np.unique(np.append(distances, squared[near]), return_index=True)
+            found = np.append(found, positions[near])[first[: self._capacity]]
+            distances = distances[: self._capacity]
+            if len(found) == self._capacity:
+                most = distances[-1]
+        self._hold(found)
+
+    def _taken(self, positions: Indices) -> Iterable[tuple[Indices, Floats]]:
+        for start in range(0, len(positions), _BATCH):
+            yield (
+                positions[start : start + _BATCH],
+                take(self._rows, positions[start : start + _BATCH]),
+            )

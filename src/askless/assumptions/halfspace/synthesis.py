@@ -5,8 +5,37 @@ from __future__ import annotations
 import numpy as np
 
 from askless.assumptions.halfspace.chart import Chart
-from askless.assumptions.halfspace.outlook import Outlook
+from askless.assumptions.halfspace.outlook import SURELY_OPEN, Outlook, worth
+from askless.assumptions.protocol import UNKNOWN, Closure, Turn
 from askless.points import Floats
+
+
+def appraise(
+    chart: Chart, outlook: Outlook, focus: Floats, vectors: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """The vectors as points that look real, with their scores and worth, the best first.
+
+    A point that is less uncertain than its margin is left out: its answer would prove nothing.
+    """
+    points = chart.space.snap(chart.points(vectors))
+    vectors = chart.vectors(points)
+    scores, bearings = outlook.place(vectors)
+    values = worth(scores, bearings, focus)
+    spreads = np.einsum("ij,ij->i", vectors @ outlook.axes, bearings)
+    order = np.argsort(-values)
+    order = order[(spreads > chart.margins(points) @ np.abs(outlook.rule))[order]]
+    return points[order], scores[order], values[order]
+
+
+def first_open(closure: Closure, turn: Turn, points: Floats, scores: Floats) -> Floats | None:
+    """The first of these points that may be asked and is not forced."""
+    allowed = np.flatnonzero(turn.allows(points)) if len(points) else ()
+    for part in np.split(allowed, [1, 4]):
+        if len(part) and abs(scores[part[0]]) < SURELY_OPEN:
+            return points[part[0]]
+        for position in part[closure.infer(points[part]) == UNKNOWN] if len(part) else ():
+            return points[position]
+    return None
 
 
 def crossings(starts: Floats, ends: Floats, rule: Floats) -> Floats:
@@ -58,8 +87,8 @@ def in_box(chart: Chart, outlook: Outlook, focus: Floats, near: Floats) -> Float
     )
 
 
-def between(outlook: Outlook, focus: Floats, rows: Floats, count: int) -> Floats:
-    """The `count` points between a likely yes and a likely no that bear most on `focus`."""
+def between(outlook: Outlook, focus: Floats, rows: Floats) -> Floats:
+    """The few points between a likely yes and a likely no that bear most on `focus`."""
     heights = rows @ outlook.rule
     above = heights > 0
     yeses, noes = rows[above], rows[~above]
@@ -72,5 +101,5 @@ def between(outlook: Outlook, focus: Floats, rows: Floats, count: int) -> Floats
         return own + 2 * left @ down.T
 
     values = of_sums(up @ focus, down @ focus) / (np.abs(of_sums(up, down)) + 1e-100)
-    best = np.argsort(values, axis=None)[-count:]
+    best = np.argsort(values, axis=None)[-4:]
     return crossings(yeses[best // max(1, len(noes))], noes[best % max(1, len(noes))], outlook.rule)
