@@ -19,13 +19,14 @@ from askless.journal import Entry, History
 from askless.points import Floats, key
 from askless.results.evidence import describe
 from askless.results.run import counted
+from askless.space import Space
 from askless.study import Study
 from askless.study.session import Session
 
-# A spreadsheet saves about ten digits of a number that has no step. A value that comes back this
-# close is the one that was asked: the difference is far below the default margin.
-_SHOWN_DIGITS = 10
-_SAME_VALUE = 1e-9
+# A spreadsheet shows about 10 digits of a number and holds 15. A value that comes back this close,
+# against both its own size and its column's spread, is the one that was asked.
+_SHOWN_DIGITS = range(10, 16)
+_SAME_OF_VALUE, _SAME_OF_SPREAD = 1e-9, 1e-7
 
 
 @dataclass(frozen=True)
@@ -89,14 +90,20 @@ def sheet(session: Session, entries: list[Entry], answers: list[Any]) -> dict[st
     columns: dict[str, list[Any]] = {name: [] for name in space.columns}
     for entry, answer in zip(entries, answers, strict=True):
         values = session.arguments.values(entry.point).items()
-        for (name, value), step in zip(values, space.steps, strict=True):
-            exact = step or answer is not None
-            columns[name].append(value if exact else float(f"{value:.{_SHOWN_DIGITS}g}"))
+        for (name, value), slack in zip(values, _slack(entry.point, space), strict=True):
+            shorter = (float(f"{value:.{digits}g}") for digits in _SHOWN_DIGITS)
+            shown = next((near for near in shorter if abs(near - value) <= slack), value)
+            columns[name].append(shown if answer is None and isinstance(value, float) else value)
     return {
         tables.own_name("id", space.columns): [entry.id for entry in entries],
         **columns,
         tables.own_name("answer", space.columns): answers,
     }
+
+
+def _slack(point: Floats, space: Space) -> Floats:
+    slack = np.minimum(_SAME_OF_VALUE * np.abs(point), _SAME_OF_SPREAD * space.scale)
+    return np.where(space.steps > 0, np.minimum(slack, space.steps / 4), slack)
 
 
 def _replies(cells: tables.Cells, history: History) -> Iterator[_Reply]:
@@ -118,9 +125,8 @@ def _replies(cells: tables.Cells, history: History) -> Iterator[_Reply]:
         entry = history.entries[int(id)]
         point = entry.point
         if returned is not None:
-            slack = _SAME_VALUE * np.abs(point)
-            slack = np.where(space.steps > 0, np.minimum(slack, space.steps / 4), slack)
-            point = np.where(np.abs(returned[number] - point) <= slack, point, returned[number])
+            same = np.abs(returned[number] - point) <= _slack(point, space)
+            point = np.where(same, point, returned[number])
         yield _Reply(cells.place(row), entry, answer, point)
 
 
