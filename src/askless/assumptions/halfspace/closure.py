@@ -139,6 +139,6 @@ class HalfspaceClosure(Closure):
         return self._section
 
     def _section_of(self, positions: Indices) -> Section:
-        hint = None if self._belief is None else self._belief.ellipsoid.mean
+        hint = None if self._belief is None else self._belief.ellipsoid
         points, answers = self.points[positions], self.answers[positions]
         return Section(self._chart, positions, points, answers, self._envelopes, hint)

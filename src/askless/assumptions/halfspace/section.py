@@ -9,8 +9,10 @@ import numpy as np
 
 from askless.assumptions.halfspace import checker
 from askless.assumptions.halfspace.chart import Chart
-from askless.assumptions.halfspace.cone import MANY, Cone, nearest_sum
+from askless.assumptions.halfspace.cone import MANY, Cone
+from askless.assumptions.halfspace.ellipsoid import Ellipsoid
 from askless.assumptions.halfspace.envelope import find_envelope
+from askless.assumptions.halfspace.solvers import nearest_sum
 from askless.assumptions.protocol import UNKNOWN, Proof, Verdicts
 from askless.points import Bools, Floats, Indices, blocks
 
@@ -34,7 +36,7 @@ class Section:
         points: Floats,
         answers: Bools,
         envelopes: Envelopes,
-        hint: Floats | None = None,
+        hint: Ellipsoid | None = None,
     ) -> None:
         self.chart = chart
         self.positions, self.points, self.answers = positions, points, answers
@@ -53,7 +55,7 @@ class Section:
             verdicts[inner] = self._infer_here(points[inner], only)
             self._infer_in_slices(points, on_faces, verdicts, only)
         if self._switches.any():
-            self._infer_in_slices(points, self._switches, verdicts, only)
+            self._infer_in_slices(points, self._switched_off(points), verdicts, only)
         return verdicts
 
     def conflict(self) -> Proof | None:
@@ -62,7 +64,7 @@ class Section:
         weights = None if self.cone is None else self.cone.contradiction()
         if weights is not None:
             return self.proof(weights)
-        for fixed in (self._on_faces(self.points), self._switches):
+        for fixed in (self._on_faces(self.points), self._switched_off(self.points)):
             for _, section in self._sections(self.points, fixed) if fixed is not None else ():
                 if (proof := section.conflict()) is not None:
                     return proof
@@ -180,16 +182,25 @@ class Section:
     def _moving(self) -> Bools:
         return self.chart.slopes.any(axis=0)
 
+    def _switched_off(self, points: Floats) -> Bools:
+        """For each point, the two-valued columns in which it has the usual value.
+
+        Several such columns can make a face together, as when the rare value of one always means
+        yes unless another has its rare value too.
+        """
+        space = self.chart.space
+        return self._switches & (
+            points == np.where(space.centre < space.upper, space.lower, space.upper)
+        )
+
     @cached_property
     def _switches(self) -> Bools:
-        """Columns with two values, if there are others too: they split the rows into groups."""
         space = self.chart.space
         switches = (space.upper - space.lower == space.steps) & self._moving
         return switches & (self._moving & ~switches).any()
 
     def _sections(self, points: Floats, fixed: Bools) -> Iterator[tuple[Indices, Section]]:
         """Group the points by their values in their `fixed` columns, each with its section."""
-        fixed = np.broadcast_to(fixed, points.shape)
         chosen, columns = np.flatnonzero(fixed.any(axis=1)), np.flatnonzero(fixed.any(axis=0))
         if not len(chosen):
             return
