@@ -98,6 +98,16 @@ def monotone_dispatch() -> Case:
     return replace(dc_dispatch(), directions=(-1,) * 5)
 
 
+def random_order_calls(rows: Array, truth: Array) -> int:
+    """The baseline: ask each open row in turn, and infer by dominance. Greater is better."""
+    is_open, calls = np.ones(len(rows), dtype=bool), 0
+    for position, (row, yes) in enumerate(zip(rows, truth, strict=True)):
+        if is_open[position]:
+            calls += 1
+            is_open &= ~(rows >= row if yes else rows <= row).all(axis=1)
+    return calls
+
+
 MONOTONE_CASES: dict[str, Callable[[], Case]] = {
     "schedulability": schedulability,
     "dc_dispatch": monotone_dispatch,

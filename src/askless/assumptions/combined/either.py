@@ -48,6 +48,12 @@ class Either(Pair):
     def default_bounds(self) -> Bounds | None:
         return self.first.default_bounds() or self.second.default_bounds()
 
+    def default_steps(self) -> float | None:
+        return self.first.default_steps() or self.second.default_steps()
+
+    def outlook(self, space: Space) -> str | None:
+        return self.first.outlook(space) or self.second.outlook(space)
+
 
 class EitherClosure(Closure):
     """Forces what every surviving side forces: the true side is never refuted, so it is one."""

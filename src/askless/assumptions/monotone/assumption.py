@@ -14,6 +14,8 @@ from askless.errors import InputError
 from askless.points import Floats
 from askless.space import ByColumn, Space, by_column
 
+_FEW_VALUES = 100
+
 
 class Monotone(Assumption):
     """A point at least as good as a yes in every column is a yes.
@@ -43,6 +45,18 @@ class Monotone(Assumption):
 
     def closure(self, space: Space) -> MonotoneClosure:
         return MonotoneClosure(space, self.directions_in(space))
+
+    def outlook(self, space: Space) -> str | None:
+        loose = (self.directions_in(space) == 0) & (
+            space.upper - space.lower > _FEW_VALUES * space.steps
+        )
+        if not loose.any():
+            return None
+        return (
+            f"{space.columns[loose.argmax()]!r} has many values and no direction, so the region "
+            "will hold only points that match a yes exactly in that column. Give it a direction, "
+            "or assume Convex() & Monotone(...) if the yes-set is convex too."
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {"name": self.name, "directions": self.directions}

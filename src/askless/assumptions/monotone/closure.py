@@ -13,14 +13,22 @@ from askless.assumptions.monotone.dominance import (
     first_below,
     orient,
 )
+from askless.assumptions.monotone.labelling import LabelChooser
+from askless.assumptions.monotone.model import Committee
+from askless.assumptions.monotone.regions import RegionChooser
+from askless.assumptions.monotone.sets import SetChooser, is_on_off
 from askless.assumptions.pool import Pool
-from askless.assumptions.protocol import NO, UNKNOWN, YES, Chooser, Closure, Proof, Turn, Verdicts
+from askless.assumptions.protocol import NO, UNKNOWN, YES, Chooser, Closure, Proof, Verdicts
 from askless.points import Bools, Floats, Indices, blocks, sample_positions
 from askless.space import Space
+
+_FEW_ANSWERS = 512  # past these, a model skips the answers that others force
 
 
 class MonotoneClosure(Closure):
     """Yes above the least yeses, and no below the greatest noes."""
+
+    has_margin = False
 
     def __init__(self, space: Space, directions: Floats) -> None:
         super().__init__(space)
@@ -29,6 +37,7 @@ class MonotoneClosure(Closure):
         self._fronts = {YES: Front(width), NO: Front(width)}
         self._taken_in = 0
         self._conflict: Proof | None = None
+        self._model: tuple[int, Committee] | None = None
 
     def toward(self, verdict: int, points: Floats) -> Floats:
         """Coordinates in which an answer with this verdict forces all that is above it."""
@@ -84,17 +93,31 @@ class MonotoneClosure(Closure):
         self._catch_up()
         return self._conflict
 
+    def fit(self, like: Floats, rng: np.random.Generator) -> Committee:
+        """A model of the answers so far, for points that are spread as these are."""
+        edge = self._edge() if len(self.points) > _FEW_ANSWERS else np.arange(len(self.points))
+        points = self.toward(YES, self.points[edge])
+        return Committee(self.toward(YES, like), points, self.answers[edge], rng)
+
+    def _edge(self) -> Indices:
+        return np.concatenate([self.front(YES).positions, self.front(NO).positions])
+
     def lean(self, points: Floats) -> Floats:
         if not len(self.points):
             return np.zeros(len(points))
-        sums = self.space.standardize(self.points) @ self.directions
-        return self.space.standardize(points) @ self.directions - np.median(sums)
+        if self._model is None or self._model[0] != len(self.points):
+            rng, space = np.random.default_rng(0), self.space
+            centres = self.points[rng.integers(len(self.points), size=1024)]
+            like = rng.normal(centres, space.scale / 2).clip(space.lower, space.upper)
+            self._model = len(self.points), self.fit(like, rng)
+        return self._model[1].scores(self.toward(YES, points))
 
     def label_chooser(self, pool: Pool, rng: np.random.Generator) -> Chooser:
-        return _RandomOrder(self, pool.rows, rng)
+        return LabelChooser(self, pool, rng)
 
     def region_chooser(self, targets: Floats, rng: np.random.Generator) -> Chooser:
-        return _RandomOrder(self, self.space.uniform(rng, 4096), rng)
+        kind = SetChooser if is_on_off(self.space, self.directions) else RegionChooser
+        return kind(self, targets, rng)
 
     def probes(self, rng: np.random.Generator) -> Floats:
         """Answers near the boundary, each with one column moved as far as its direction allows.
@@ -106,8 +129,7 @@ class MonotoneClosure(Closure):
             return np.empty((0, self.space.width))
         backing = (trends(self.points, self.answers) * self.directions)[columns]
         columns = columns[np.argsort(backing, kind="stable")][:32]
-        edge = np.concatenate([self.front(YES).positions, self.front(NO).positions])
-        edge = rng.permutation(edge)[:512]
+        edge = rng.permutation(self._edge())[:512]
         starts, signs = self.points[edge], np.where(self.answers[edge], YES, NO)
         depth = np.abs(self.lean(starts))
         depth += np.median(depth) + 1e-9
@@ -138,17 +160,3 @@ class MonotoneClosure(Closure):
             np.where(self.directions < 0, self.space.lower, least),
             np.where(self.directions > 0, self.space.upper, least),
         )
-
-
-class _RandomOrder:
-    def __init__(self, closure: Closure, rows: Floats, rng: np.random.Generator) -> None:
-        self._closure, self._rows, self._order = closure, rows, rng.permutation(len(rows))
-
-    def propose(self, turn: Turn) -> Floats | None:
-        while len(self._order):
-            rows = self._rows[self._order[:16]]
-            useful = (self._closure.infer(rows) == UNKNOWN) & turn.allows(rows)
-            if useful.any():
-                return rows[useful][0]
-            self._order = self._order[16:]
-        return None

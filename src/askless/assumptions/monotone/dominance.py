@@ -39,13 +39,20 @@ class Corners:
         bits = np.uint64(1) << (order % 64).astype(np.uint64)
         self._least[np.arange(width)[:, None], np.arange(1, count + 1), order // 64] = bits
         np.bitwise_or.accumulate(self._least, axis=1, out=self._least)
+        self.all: Bits = self._least[0, -1]
 
     def below(self, points: Floats) -> Bits:
         """For each point, the set of corners that it is at least as great as."""
-        below = np.tile(self._least[0, -1], (len(points), 1))
+        below = np.tile(self.all, (len(points), 1))
         for least, values, column in zip(self._least, self._values, points.T, strict=True):
             below &= least.take(values.searchsorted(column, side="right"), axis=0)
         return below
+
+    def each_below(self, points: Floats) -> Bools:
+        """The same sets, as the rows of a matrix."""
+        octets = self.below(points).astype("<u8", copy=False).view(np.uint8)
+        count = self._values.shape[1]
+        return np.unpackbits(octets, axis=1, count=count, bitorder="little").view(bool)
 
 
 def at_least(points: Floats, corners: Floats) -> Bools:
