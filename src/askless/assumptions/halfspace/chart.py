@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -32,6 +32,14 @@ class Chart:
 
     @classmethod
     def of(cls, space: Space, directions: Floats) -> Chart:
+        """The chart of the whole flat.
+
+        A long tail on one side inflates a column's deviation, and the prior would then put the
+        plane far from most rows. So the unit is at most the distance to the nearer bound.
+        """
+        nearer = np.minimum(space.centre - space.lower, space.upper - space.centre)
+        skewed = np.clip(nearer, space.scale / 20, space.scale)
+        space = replace(space, scale=np.where(nearer > 0, skewed, space.scale))
         free = space.flat.free
         slopes = space.flat.slopes * space.scale[free, None] / space.scale
         return cls(space, directions, free, slopes)

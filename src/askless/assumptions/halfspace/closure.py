@@ -14,6 +14,7 @@ from askless.assumptions.halfspace.posterior import Posterior
 from askless.assumptions.halfspace.probes import in_turns, midpoints
 from askless.assumptions.halfspace.region import RegionChooser
 from askless.assumptions.halfspace.section import Envelopes, Section
+from askless.assumptions.monotone.closure import MonotoneClosure
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import UNKNOWN, YES, Chooser, Closure, Proof, Verdicts
 from askless.points import Bools, Floats, Indices, blocks
@@ -23,7 +24,10 @@ from askless.space import Space
 class HalfspaceClosure(Closure):
     def __init__(self, space: Space, directions: Floats | None = None) -> None:
         super().__init__(space)
-        self._chart = Chart.of(space, np.zeros(space.width) if directions is None else directions)
+        directions = np.zeros(space.width) if directions is None else directions
+        self._chart = Chart.of(space, directions)
+        # Dominance needs no margin, so it forces some points that the cone cannot.
+        self._dominance = MonotoneClosure(space, directions) if directions.any() else None
         self._on_flat: Indices = np.empty(0, dtype=np.intp)
         self._envelopes: Envelopes = {}
         self._section: Section | None = None
@@ -38,17 +42,22 @@ class HalfspaceClosure(Closure):
         self._section = None
         if len(usable) > 1:
             self._belief, self._believed = None, len(self._on_flat)
+        if self._dominance is not None:
+            self._dominance.record(points, answers)
 
     def _infer(self, points: Floats, only: int | None) -> Verdicts:
-        section = self._whole()
-        if self.space.flat.is_full:
-            return section.infer(points, only)
+        if self._dominance is None and self.space.flat.is_full:
+            return self._whole().infer(points, only)
         verdicts = np.zeros(len(points), dtype=np.int8)
-        held = self.space.flat.holds(points)
-        verdicts[held] = section.infer(points[held], only)
+        if self._dominance is not None:
+            verdicts = self._dominance.infer(points, only)
+        rest = (verdicts == UNKNOWN) & self.space.flat.holds(points)
+        verdicts[rest] = self._whole().infer(points[rest], only)
         return verdicts
 
     def _explain(self, point: Floats, verdict: int) -> Proof:
+        if self._dominance is not None and self._dominance.infer(point[None])[0] == verdict:
+            return Proof(self._dominance.explain(point, verdict).positions, np.ones(1))
         return self._whole().explain(point, verdict)
 
     def _verify(self, points: Floats, verdicts: Verdicts) -> Bools:
@@ -72,6 +81,8 @@ class HalfspaceClosure(Closure):
         return confirmed
 
     def conflict(self) -> Proof | None:
+        if self._dominance is not None and (proof := self._dominance.conflict()) is not None:
+            return proof
         posterior = self._posterior()
         if (posterior.facets @ posterior.ellipsoid.mean > 0).all():
             return None

@@ -22,9 +22,10 @@ from askless.points import Bools, Floats, Indices
 _EVEN = 0.25  # a score below this has nearly even odds
 _ROWS_COMPARED = 32
 _ROWS_PAIRED = 16
+_ROWS_SLID = 4
 _OWN_WORTH = 0.8  # of a row's deciding itself, since other answers might have done that too
 _RARE_SHARE = 0.1
-_ANSWERS_BEFORE_RARE = 3
+_ANSWERS_BEFORE_LEAVING = 6  # fewer rows than this can all miss a class that is not rare
 _CROWD = 20  # open rows per column that are too many to ask one by one
 
 
@@ -51,32 +52,29 @@ class LabelChooser:
         distances = np.abs(scores)
         if not outlook.rule.any():  # nothing is known, so start from a typical row
             distances = _EVEN * np.tanh(np.abs(shortlist.vectors).mean(axis=1))
-        order = np.argsort(distances)
-        live, held = np.searchsorted(distances[order], [self._reach, shortlist.limit])
-        if shortlist.is_sample and live < 4 * self._chart.size + 16:
+        order = np.argsort(distances)[: np.count_nonzero(distances < shortlist.limit)]
+        too_few = 4 * self._chart.size + 16
+        if shortlist.is_sample and np.count_nonzero(distances < self._reach) < too_few:
             return None
-        order, batch = order[:held], 1
+        batch = 1
         while len(order):
-            limit = max(self._reach, 1.3 * distances[order[0]])
-            live = order[: np.searchsorted(distances[order], limit, side="right")]
+            nearest = distances[order[0]]
+            live = order[distances[order] <= max(self._reach, 1.3 * nearest)]
             focus = outlook.focus(bearings[live], shortlist.weight)
-            near = order[: min(len(live), _ROWS_COMPARED)]
+            near = order[: max(batch, min(len(live), _ROWS_COMPARED))]
             values = worth(scores[near], bearings[near], focus)
             # The best row is usually open. If not, many are forced: test ever more at once.
-            tried = (
-                np.argsort(-values)[:batch] if batch <= len(near) else np.arange(len(order))[:batch]
-            )
-            usable = self._usable(turn, order[tried], distances[order[tried]])
-            best, nearest = tried[np.argmax(usable)], distances[order[0]]
-            question = shortlist.points[order[best]]
-            order, batch = np.delete(order, tried[~usable]), 4 * batch
-            if usable.any():
+            tried, batch = np.argsort(-values)[:batch], 4 * batch
+            usable = self._usable(turn, near[tried], distances[near[tried]])
+            order = np.delete(order, tried[~usable])
+            for best in tried[usable]:
+                row, made_up = shortlist.points[near[best]], None
                 shortlist.keep(order)
-                if nearest < _EVEN or not turn.may_synthesize:
-                    return question
-                to_beat = values[min(best, len(values) - 1)] + _OWN_WORTH
-                made_up = self._make_up(outlook, turn, focus, to_beat, nearest)
-                return question if made_up is None else made_up
+                if turn.may_synthesize and nearest >= _EVEN:
+                    made_up = self._make_up(
+                        outlook, turn, focus, values[best] + _OWN_WORTH, nearest
+                    )
+                return row if made_up is None else made_up
         return None
 
     def _usable(self, turn: Turn, rows: Indices, distances: Floats) -> Bools:
@@ -90,32 +88,35 @@ class LabelChooser:
     def _make_up(
         self, outlook: Outlook, turn: Turn, focus: Floats, to_beat: float, nearest: float
     ) -> Floats | None:
-        """A made-up point that beats the best row. The shortlist has the nearest rows first."""
-        chart, rows = self._chart, self._shortlist.vectors[:_ROWS_PAIRED]
+        """A made-up point that beats the best row. The shortlist has the nearest rows first.
+
+        It lies between rows, unless the bounds were given or leaving the rows saves many calls:
+        when a class is rare, or when a crowd of open rows has no even question between them.
+        """
+        chart, closure, rows = self._chart, self._pool.closure, self._shortlist.vectors
         open_rows = np.trace(focus)
         if np.log(2) * open_rows < to_beat:
             return None
+        has_looked = len(closure.points) >= _ANSWERS_BEFORE_LEAVING
+        is_lopsided = has_looked and self._is_lopsided(outlook)
+        if is_lopsided:
+            outlook = outlook.toward(rows, self._reach)
 
-        def best_of(vectors: Floats) -> Floats | None:
-            points, scores, values = synthesis.appraise(chart, outlook, focus, vectors)
+        def best_of(*kinds: Floats) -> Floats | None:
+            points, scores, values = synthesis.appraise(chart, outlook, focus, np.vstack(kinds))
             # When no question has even odds, `worth` is blind to what a likely answer proves.
-            bolder = (np.abs(scores) > 0.5) & (np.abs(scores) < nearest - 0.05)
+            bolder = (np.abs(scores) > 2 * _EVEN) & (np.abs(scores) < nearest - 0.05)
             wanted = (values > to_beat) | (bolder & (open_rows > 2 * chart.size))
-            return synthesis.first_open(self._pool.closure, turn, points[wanted], scores[wanted])
+            return synthesis.first_open(closure, turn, points[wanted], scores[wanted])
 
-        between = synthesis.between(outlook, focus, rows)
-        if chart.space.bounds_given or self._is_lopsided(outlook):
-            return best_of(
-                np.concatenate([between, synthesis.in_box(chart, outlook, focus, rows[:4])])
-            )
-        point = best_of(between)
-        if point is None and nearest > 1 and open_rows > _CROWD * chart.size:
-            return best_of(synthesis.in_box(chart, outlook, focus, rows[:4]))
-        return point
+        between = synthesis.between(outlook, focus, rows[:_ROWS_PAIRED])
+        if not (is_lopsided or chart.space.bounds_given):
+            point = best_of(between)
+            is_stalled = has_looked and nearest > 1 and open_rows > _CROWD * chart.size
+            if point is not None or not is_stalled:
+                return point
+        return best_of(between, synthesis.in_box(chart, outlook, focus, rows[:_ROWS_SLID]))
 
     def _is_lopsided(self, outlook: Outlook) -> bool:
-        """Whether a class is so rare that it pays to leave the rows for the corners of the box."""
-        if len(self._pool.closure.points) < _ANSWERS_BEFORE_RARE:
-            return False
         share = ndtr(outlook.place(self._shortlist.sample)[0]).mean()
         return bool(min(share, 1 - share) < _RARE_SHARE)

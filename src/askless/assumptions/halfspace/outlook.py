@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import copy
+
 import numpy as np
-from scipy.special import entr, ndtr
+from scipy.special import entr, ndtr, softmax
 
 from askless.assumptions.halfspace.ellipsoid import Ellipsoid, squares
 from askless.points import Floats
 
 SURELY_OPEN = 0.9  # of a score: a convex body reaches a standard deviation from its mean
+_PULL = 0.5  # standard deviations
 _TINY = 1e-150
 
 
@@ -27,7 +30,7 @@ class Outlook:
     def expect(self, pending: Floats, rng: np.random.Generator) -> None:
         """Discount the directions that these vectors will cut.
 
-        When they outnumber half the directions, discounting cannot keep questions apart, so the
+        When they nearly outnumber the directions, discounting cannot keep questions apart, so the
         oldest are given answers at random.
         """
         size = len(self.rule)
@@ -44,6 +47,18 @@ class Outlook:
         if guessed < len(pending):
             bearings = self.place(pending[guessed:])[1]
             self._unspent = np.linalg.inv(np.eye(size) + 4 * bearings.T @ bearings)
+
+    def toward(self, rows: Floats, reach: float) -> Outlook:
+        """This outlook with its plane moved toward the rows that score within about `reach`.
+
+        The prior weighs rules by volume, but what is wanted is a labelling, and most labellings
+        come from planes where rows are dense. That matters when the rows are all on one side.
+        """
+        scores, bearings = self.place(rows)
+        nearness = softmax(-0.5 * (scores / reach) ** 2)
+        moved = copy.copy(self)
+        moved.rule = self.rule - _PULL * self.axes @ ((nearness * np.sign(scores)) @ bearings)
+        return moved
 
     def place(self, vectors: Floats) -> tuple[Floats, Floats]:
         """The scores and bearings of these vectors."""

@@ -15,7 +15,8 @@ from askless.points import Bools, Floats
 
 _DAMPING = 0.7
 _SWEEPS_AT_START = 8
-_SWEEPS = 1
+_MOST_SWEEPS = 5  # after an answer: one, and more while the mean contradicts an answer
+_NOISE_SHARE = 0.1  # of the margin, which is a worst case
 
 
 class Posterior:
@@ -47,17 +48,15 @@ class Posterior:
         self.ellipsoid = self.ellipsoid.refit(
             self.facets @ self.ellipsoid.axes, self._precisions, self._pulls
         )
-        for _ in range(_SWEEPS):
+        for _ in range(_MOST_SWEEPS):
             self._sweep(_DAMPING)
-        for _ in range(4):
             if (self.facets @ self.ellipsoid.mean > -np.sqrt(self._noise)).all():
                 break
-            self._sweep(_DAMPING)
 
     def _sites(self, points: Floats, answers: Bools) -> tuple[Floats, Floats]:
         """Signed vectors, and the variance of the noise in each one's height."""
         facets = self._chart.vectors(points) * np.where(answers, 1.0, -1.0)[:, None]
-        return facets, squares(self._chart.margins(points)) * 0.01
+        return facets, squares(_NOISE_SHARE * self._chart.margins(points))
 
     def _sweep(self, damping: float) -> None:
         """Refit every site at once to what the others leave: its cavity."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from askless.assumptions.protocol import Closure, Turn
 from askless.points import Floats
 
 _DRAWS = 256
-_LAST_DRAWS = 2048
+_SLID = 8
 
 
 class RegionChooser:
@@ -36,18 +36,18 @@ class RegionChooser:
         scores, bearings = outlook.place(drawn)
         near = np.argsort(np.abs(scores))[: max(32, 4 * chart.size)]
         focus = outlook.focus(bearings[near], 1.0)
-        for vectors in (synthesis.in_box(chart, outlook, focus, drawn[near[:8]]), None):
-            if vectors is None:
-                # On a coarse grid, rounding takes those points too far from the plane.
-                drawn = self._draw(_LAST_DRAWS)
-                sides = np.sign(drawn @ outlook.rule)[:, None]
-                corners = synthesis.lowest_corners(chart, sides * outlook.rule)
-                vectors = np.concatenate([drawn, synthesis.crossings(drawn, corners, outlook.rule)])
+        for vectors in self._candidates(outlook, focus, drawn[near[:_SLID]]):
             points, scores, _ = synthesis.appraise(chart, outlook, focus, vectors)
-            point = synthesis.first_open(self._closure, turn, points[:256], scores[:256])
+            point = synthesis.first_open(self._closure, turn, points[:_DRAWS], scores[:_DRAWS])
             if point is not None:
                 return point
         return None
+
+    def _candidates(self, outlook: Outlook, focus: Floats, near: Floats) -> Iterator[Floats]:
+        """A few good ones; then many, since a coarse grid rounds most of them off the plane."""
+        yield synthesis.in_box(self._chart, outlook, focus, near)
+        drawn = self._draw(8 * _DRAWS)
+        yield np.vstack([drawn, synthesis.slid_onto_plane(self._chart, outlook.rule, drawn)])
 
     def _draw(self, count: int) -> Floats:
         """Targets, jittered by their own spread and, when they are few, by that of the bounds."""

@@ -29,11 +29,11 @@ def appraise(
 
 def first_open(closure: Closure, turn: Turn, points: Floats, scores: Floats) -> Floats | None:
     """The first of these points that may be asked and is not forced."""
-    allowed = np.flatnonzero(turn.allows(points)) if len(points) else ()
-    for part in np.split(allowed, [1, 4]):
-        if len(part) and abs(scores[part[0]]) < SURELY_OPEN:
+    allowed = np.flatnonzero(turn.allows(points)) if len(points) else np.arange(0)
+    for part in filter(len, (allowed[:1], allowed[1:4], allowed[4:])):
+        if abs(scores[part[0]]) < SURELY_OPEN:
             return points[part[0]]
-        for position in part[closure.infer(points[part]) == UNKNOWN] if len(part) else ():
+        for position in part[closure.infer(points[part]) == UNKNOWN]:
             return points[position]
     return None
 
@@ -50,6 +50,12 @@ def lowest_corners(chart: Chart, rules: Floats) -> Floats:
     """The corner of the bounds that each rule likes least."""
     low, high = chart.box
     return np.where(rules > 0, low, high)
+
+
+def slid_onto_plane(chart: Chart, rule: Floats, vectors: Floats) -> Floats:
+    """Each vector moved toward the far corner of the other side, until it meets the plane."""
+    sides = np.where(vectors @ rule >= 0, 1.0, -1.0)[:, None]
+    return crossings(vectors, lowest_corners(chart, sides * rule), rule)
 
 
 def furthest_on_plane(chart: Chart, rule: Floats, aims: Floats) -> Floats:
@@ -82,7 +88,7 @@ def in_box(chart: Chart, outlook: Outlook, focus: Floats, near: Floats) -> Float
         [
             furthest_on_plane(chart, rule, aims),
             lowest_corners(chart, sides * rivals),
-            crossings(near, lowest_corners(chart, sides * rule), rule),
+            slid_onto_plane(chart, rule, near),
         ]
     )
 
