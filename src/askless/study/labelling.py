@@ -114,8 +114,9 @@ class LabelJob(Job):
     def _notes(self, verdicts: Verdicts) -> Iterator[str]:
         if len(self.feed) < 20:
             return
-        near = np.count_nonzero(~beyond_margin(self.closure, self.closure.points[-2048:]))
-        if self.closure.has_margin and near >= max(10, min(len(self.feed), 2048) / 4):
+        recent = self.closure.points[-2048:]
+        near = self.closure.has_margin and np.count_nonzero(~beyond_margin(self.closure, recent))
+        if near >= max(10, min(len(self.feed), 2048) / 4):
             yield (
                 f"About {counted(int(near), 'answer')} lay within the rounding margin of the "
                 "boundary, where rows are asked one by one. If the oracle computes exactly, a "
