@@ -12,6 +12,7 @@ from askless.api import learn_region
 from askless.assumptions.protocol import Assumption
 from askless.errors import InputError, import_extra
 from askless.points import Floats
+from askless.results import Region
 from askless.space import Bounds
 from askless.study.options import JournalOption
 
@@ -44,6 +45,8 @@ class SafeRegion(base.BaseEstimator):
     [1, -1]
     """
 
+    region_: Region
+
     def __init__(
         self,
         oracle: Any,
@@ -73,7 +76,8 @@ class SafeRegion(base.BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from `X`, of shape (examples, columns), whose rows are all good. `y` is unused."""
-        vars(self).pop("region_", None)  # a refit that fails must not leave the old region in force
+        if hasattr(self, "region_"):
+            del self.region_  # a refit that fails must not leave the old region in force
         examples = validation.validate_data(self, X)
         _require_all_good(y)
         if hasattr(self, "feature_names_in_"):

@@ -1,6 +1,7 @@
 
 // Two columns: the areas that the closure proved, with the rows and the questions on top.
-function showMap({ width, flat, columns, tests, rows, questions, areas }) {
+function showMap({ through, flat, columns, tests, rows, questions, areas }) {
+  const FEW = 4; // columns that fit in a sentence
   const WORDS = { 1: "yes", 0: "unknown", "-1": "no" };
   const MARKS = {
     1: "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0z",
@@ -8,6 +9,7 @@ function showMap({ width, flat, columns, tests, rows, questions, areas }) {
   };
   const svg = byId("map");
   const pickers = [byId("across"), byId("up")];
+  const width = through.length;
   const alone = columns.length === 1;
   const conflict = new Set(questions.conflict);
   const isAudit = (at) => questions.purposes[at].startsWith("audit");
@@ -16,7 +18,10 @@ function showMap({ width, flat, columns, tests, rows, questions, areas }) {
   let cursor;
 
   const shownAreas = () => areas?.[[...shown].sort((a, b) => a - b).join(",")];
-  const others = () => columns.filter((_, at) => !shown.includes(at));
+  const fixed = () =>
+    through
+      .filter(([name]) => !shown.some((at) => columns[at].name === name))
+      .map(([name, value]) => `${name} = ${Number(value.toPrecision(7))}`);
   const valueText = (value) => tests[value] ?? number(value);
   const inView = (values, at) =>
     shown.every((c) => {
@@ -108,24 +113,28 @@ function showMap({ width, flat, columns, tests, rows, questions, areas }) {
     byId("map-readout").hidden = !spots.length;
     byId("map-readout").textContent = "Point at a question, or step through them with ← and →.";
     byId("map-note").textContent = notes().filter(Boolean).join(" ");
+    byId("through").hidden = !shownAreas() || fixed().length <= FEW;
+    byId("through").lastElementChild.textContent = fixed().join(", ");
   }
 
   function notes() {
     const cells = shownAreas();
-    const fixed = others().map(({ name, through }) => `${name} = ${Number(through.toPrecision(7))}`);
-    if (width > columns.length) fixed.push(`${whole(width - columns.length)} more columns`);
     const unseen = questions.count - spots.filter(({ at }) => questions.purposes[at] !== "example").length;
     return [
       areas && !cells &&
         "Time ran out before this pair's areas were proved. Make the report again with these two " +
           "in --columns, or with more --seconds.",
-      cells && fixed.length && `The areas are a slice through ${fixed.join(", ")}.`,
+      cells && fixed().length &&
+        `The areas are a slice through ${fixed().length > FEW ? "one point" : fixed().join(", ")}.`,
       cells && flat && "Columns that depend on those shown move with them.",
       width > shown.length &&
         "The points are projected from all columns" +
           (cells ? ", so one may lie over an area of another colour." : "."),
-      cells && !alone &&
-        `Each of the ${cells.shape.join(" × ")} cells is coloured only if it is proved at every corner.`,
+      cells && shown.some((at) => !columns[at].byValue) &&
+        `Each of the ${counted(cells.shape[0] * cells.shape[1], "cell")} is coloured only if ` +
+          "it is proved at every corner.",
+      cells && shown.some((at) => columns[at].byValue) &&
+        "Along a column with few values, a cell stands for its one value.",
       rows.verdicts.length < rows.count &&
         `${whole(rows.verdicts.length)} of the ${whole(rows.count)} ${rows.noun} are drawn.`,
       byId("show-questions").checked && unseen > 0 &&

@@ -32,15 +32,15 @@ def picture(
     rows = sample_positions(len(scene.rows), _ROW_CELLS // len(axes))
     assumption = scene.evidence.assumption
     return {
-        "width": space.width,
+        "through": list(zip(space.columns, through.tolist(), strict=True)),
         "flat": bool(np.count_nonzero(space.lower < space.upper) > len(space.flat.free)),
         "columns": [
             {
                 "name": space.columns[axis.column],
                 "low": axis.low,
                 "high": axis.high,
+                "byValue": bool(axis.values),
                 "step": float(space.steps[axis.column]),
-                "through": float(through[axis.column]),
             }
             for axis in axes
         ],
@@ -87,9 +87,9 @@ def _values(points: Floats, axes: Sequence[Axis], digits: int) -> list[list[floa
 
 def _areas(scene: Scene, columns: Sequence[int], through: Floats, seconds: float) -> dict[str, Any]:
     """Cells by pair of positions in `columns`. Pairs of the first columns get the finest."""
-    pairs = [(first, second) for second in range(len(columns)) for first in range(second)] or [(0,)]
+    pairs = [[first, second] for second in range(len(columns)) for first in range(second)] or [[0]]
     slices = [scene.slice([columns[at] for at in pair], through) for pair in pairs]
-    finest = min(_FINEST, 1 << (_AREA_CELLS // len(pairs)).bit_length() // 2)
+    finest = min(_FINEST, math.isqrt(_AREA_CELLS // len(pairs)))
     sharpen(slices, finest, seconds)
     done = [(pair, cut) for pair, cut in zip(pairs, slices, strict=True) if cut.side]
     return {",".join(map(str, pair)): _encode(cut) for pair, cut in done}

@@ -22,7 +22,8 @@ from askless.results.run import counted
 
 _LISTED = 50  # inequalities, boxes or conflicting points
 _MOST_TARGETS = 500
-_LONGEST_TEXT = 60_000
+_LONGEST_TEXT = 100_000
+_AUDIT_LINE = "Audit: "
 
 _AUDITS = {
     Purpose.BOUNDARY: ("Nearest the boundary", "a boundary of another shape"),
@@ -67,7 +68,7 @@ def verdict(findings: Findings) -> str:
         kept = counted(len(findings.history.answered), "answer")
         lines.append(f"This page shows nothing inferred. The journal keeps the {kept}.")
         return f'<div class="fault">{paragraphs(lines)}</div>'
-    found, spent, _, *notes = outcome.summary().splitlines()
+    found, spent, *notes = _summary(outcome, audit=False)
     if isinstance(outcome, Region):
         bar, given = (
             coverage_bar(outcome.coverage),
@@ -104,7 +105,7 @@ def conflict(findings: Findings, columns: Sequence[int]) -> str:
 
 
 def audit(findings: Findings) -> str:
-    outcome, conflict = findings.outcome, findings.scene.conflict
+    outcome = findings.outcome
     entries = [e for e in findings.history.answered.values() if e.own and e.purpose.is_audit]
     counts = Counter((entry.purpose, entry.answer) for entry in entries)
     rows = [
@@ -112,8 +113,8 @@ def audit(findings: Findings) -> str:
         for purpose, words in _AUDITS.items()
         if counts[purpose, Answer.YES] + counts[purpose, Answer.NO]
     ]
-    if conflict is None and not isinstance(outcome, Exception):
-        found = outcome.summary().splitlines()[2].removeprefix("Audit: ")
+    if not isinstance(outcome, Exception):
+        found = _summary(outcome, audit=True)[0].removeprefix(_AUDIT_LINE)
     else:
         found = f"it had {counted(len(entries), 'answer')} when the run stopped."
     lines = [
@@ -166,6 +167,11 @@ def _inequalities(findings: Findings, result: Labels | Region) -> tuple[str, str
         held = f"They hold about {found.coverage:.0%} of the yeses."
     words = f"Every point that meets all {len(found.b)} of these is proved yes. {held}"
     return words, found.to_text()
+
+
+def _summary(result: Labels | Region, *, audit: bool) -> list[str]:
+    """The summary's line about the audit, or its other lines."""
+    return [line for line in result.summary().splitlines() if line.startswith(_AUDIT_LINE) == audit]
 
 
 def _is_sample(findings: Findings, labels: Labels) -> bool:

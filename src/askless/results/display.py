@@ -50,7 +50,7 @@ def _bar(parts: Sequence[tuple[float, int, str]]) -> str:
         for size, verdict, _ in parts
         if size
     )
-    key = " &ensp; ".join(
+    key = " &#8194; ".join(
         f'<span style="white-space:nowrap"><span style="color:{INKS[verdict]}">■</span> '
         f"{escape(words)}</span>"
         for _, verdict, words in parts

@@ -50,9 +50,13 @@ def plot(
 
 
 def _draw_points(ax: Any, scene: Scene, shown: list[int], noun: str) -> None:
+    low, high = np.transpose([(scene.axes[at].low, scene.axes[at].high) for at in shown])
+
     def scatter(points: Floats, height: float, **style: Any) -> None:
         heights = points[:, shown[1]] if len(shown) == 2 else np.full(len(points), height)
-        ax.scatter(points[:, shown[0]], heights, **style)
+        # A mark on the edge of the view is drawn whole, unless others lie beyond it.
+        beyond = bool(((points[:, shown] < low) | (points[:, shown] > high)).any())
+        ax.scatter(points[:, shown[0]], heights, clip_on=beyond, zorder=3, **style)
 
     for verdict, ink in INKS.items():
         if len(rows := scene.rows[scene.verdicts == verdict]):
@@ -71,7 +75,7 @@ def _draw_points(ax: Any, scene: Scene, shown: list[int], noun: str) -> None:
 def _draw_words(ax: Any, scene: Scene, cut: Slice, through: Floats) -> None:
     """Names are never parsed as mathematics: a column may be called `cost in $ per $`."""
     names, plain = scene.evidence.space.columns, {"parse_math": False, "usetex": False}
-    shown = [axis.column for axis in cut.axes]
+    shown = cut.columns
     ax.set_xlabel(names[shown[0]], **plain)
     if len(shown) == 2:
         ax.set_ylabel(names[shown[1]], **plain)

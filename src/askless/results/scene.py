@@ -13,7 +13,7 @@ from askless.assumptions.protocol import YES, Verdicts
 from askless.errors import InputError
 from askless.points import Floats, extent, sample_positions, take
 from askless.results.evidence import Evidence
-from askless.results.slices import Axis, Slice
+from askless.results.slices import Axis, Slice, moved
 from askless.space.options import by_column, column_position
 
 _MOST_ROWS = 4000
@@ -81,15 +81,16 @@ class Scene:
         space = self.evidence.space
         if hasattr(given, "iloc") and given.ndim == 1 and set(space.columns) <= set(given.index):
             given = {name: given[name] for name in space.columns}
-        partial = given is None or isinstance(given, Mapping)
-        point = by_column(
-            given, space.columns, "through", self._typical() if partial else space.centre
-        )
+        typical = self._typical()
+        point = by_column(given, space.columns, "through", typical)
         for at in np.flatnonzero((point < space.lower) | (point > space.upper)).tolist():
             raise InputError(
                 f"through has {space.columns[at]} = {point[at]:.15g}: choose a value within the "
                 f"bounds, {space.lower[at]:.15g} to {space.upper[at]:.15g}"
             )
+        if isinstance(given, Mapping) and given:
+            named = [column_position(name, space.columns, "through") for name in given]
+            return moved(space, typical, named, point[None, named])[0]
         return point
 
     def slice(self, columns: Sequence[int], through: Floats) -> Slice:

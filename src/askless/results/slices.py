@@ -26,6 +26,8 @@ _FIRST_BATCH = 2048  # values proved before the next look at the clock; each bat
 # Keeps inner corners off a column's steps. Where a column has no direction, an answer forces its
 # own value alone, so two corners that were both answered would prove nothing between them.
 _OFF_STEP = math.sqrt(2) * 1e-7
+# Less is rounding in the flat's fit. Errs toward unknown: a point that leaves the flat is unproved.
+_NO_SLOPE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,8 @@ class Axis:
             return cls(column, low - half, low + half, (low,))
         if not step or (high - low) / step >= most_values:
             return cls(column, low, high)
-        points = np.tile(space.centre, (int((high - low) / step) + 2, 1))
-        points[:, column] = low + step * np.arange(len(points))
+        points = np.tile(space.centre, (round(high / step) - round(low / step) + 1, 1))
+        points[:, column] = step * (round(low / step) + np.arange(len(points)))
         snapped = replace(space, flat=Flat.full(space.width)).snap(points)
         values = np.unique(snapped[:, column]).tolist()
         return cls(column, values[0] - step / 2, values[-1] + step / 2, tuple(values))
@@ -65,6 +67,7 @@ class Slice:
 
     def __init__(self, evidence: Evidence, axes: Sequence[Axis], through: Floats) -> None:
         self.axes = tuple(axes)
+        self.columns = [axis.column for axis in axes]
         self.side = 0  # cells along an axis that has no values of its own
         self._evidence, self._through = evidence, through
         self._corners: Verdicts = np.zeros((0,) * len(axes), dtype=np.int8)
@@ -95,21 +98,10 @@ class Slice:
                 return False
             batch, wanted, size = wanted[:size].T, wanted[size:], 2 * size
             places = np.column_stack([along[at] for along, at in zip(stops, batch, strict=True)])
-            corners[tuple(batch)] = self._evidence.infer(self.points(places))
+            points = moved(self._evidence.space, self._through, self.columns, places)
+            corners[tuple(batch)] = self._evidence.infer(points)
         self.side, self._corners = side, corners
         return True
-
-    def points(self, places: Floats) -> Floats:
-        """Whole points at these places. A column that depends on the axes moves with them."""
-        space, columns = self._evidence.space, [axis.column for axis in self.axes]
-        points = np.tile(self._through, (len(places), 1))
-        if not space.flat.is_full:
-            moves = space.scale[space.flat.free, None] * space.flat.slopes / space.scale
-            moves[np.abs(moves) < 1e-12] = 0  # so that the other columns stay exactly as they are
-            shifts = (places - self._through[columns]) / space.scale[columns]
-            points += shifts @ np.linalg.pinv(moves[:, columns]) @ moves * space.scale
-        points[:, columns] = places
-        return points
 
     def _extremes(self) -> tuple[Verdicts, Verdicts]:
         """The least and the greatest verdict among each cell's corners."""
@@ -129,6 +121,18 @@ class Slice:
         return due
 
 
+def moved(space: Space, point: Floats, columns: list[int], places: Floats) -> Floats:
+    """Copies of a point with these columns set to each place. Dependent columns move with them."""
+    points = np.tile(point, (len(places), 1))
+    if not space.flat.is_full:
+        moves = space.scale[space.flat.free, None] * space.flat.slopes / space.scale
+        moves[np.abs(moves) < _NO_SLOPE] = 0
+        shifts = (places - point[columns]) / space.scale[columns]
+        points += shifts @ np.linalg.pinv(moves[:, columns]) @ moves * space.scale
+    points[:, columns] = places
+    return points
+
+
 def sharpen(slices: Sequence[Slice], finest: int, seconds: float) -> None:
     """Refine until each has `finest` cells a side or the time is spent, the first ones most.
 
@@ -139,7 +143,8 @@ def sharpen(slices: Sequence[Slice], finest: int, seconds: float) -> None:
     deadline = time.thread_time() + seconds
 
     def turn(rank: int) -> tuple[int, int]:
-        return (rank + 1) * (2 * slices[rank].side or _COARSEST) ** 2, rank
+        # A slice with no cells yet counts as cheap: any picture of it is worth more than none.
+        return (rank + 1) * (slices[rank].side or 1) ** 2, rank
 
     queue = sorted(map(turn, range(len(slices))))
     while queue:
