@@ -71,12 +71,12 @@ def cpu(work: Callable, *args, **options) -> tuple[object, float]:
 
 def against_definitions(slow: float) -> Iterator[list]:
     for (measure, definition, arguments, ratio), family in itertools.product(MEASURES, FAMILIES):
-        for columns in itertools.count(6):
+        columns, literal = 6, 0.0
+        while literal < slow:
+            columns += 1 + columns // 20
             matrix = FAMILIES[family](ratio * columns, columns)
             rows = [tuple(map(int, row)) for row in matrix]
             expected, literal = cpu(definition, rows, *arguments(matrix))
-            if literal >= slow:
-                break
         found, seconds = cpu(measure, matrix, *arguments(matrix))
         assert found.value == expected
         size = f"{len(matrix)} x {columns}"

@@ -235,3 +235,19 @@ def test_bad_tables(table, options, message):
 def test_rows_that_are_no_tests_are_refused_before_any_call(rows, options, message):
     with pytest.raises(InputError, match=message):
         askless.label(np.array(rows), pytest.fail, assume=OneOf(np.eye(3)), **options)
+
+
+def test_a_run_resumes_and_a_region_is_saved(tmp_path):
+    matrix = np.random.default_rng(0).random((300, 60)) < 0.15
+    options = {"journal": tmp_path / "run.journal", "oracle_id": "row 7"}
+    first, second = (
+        label(matrix, matrix[7], budget=4, **options),
+        label(matrix, matrix[7], **options),
+    )
+    asked = list(dict.fromkeys(first[1] + second[1]))  # a resumed run checks an old answer again
+    assert len(first[1]) == 4 and asked == label(matrix, matrix[7])[1]
+    region = askless.learn_region(None, lambda x: matrix[7, int(x[0])], assume=OneOf(matrix))
+    region.save(tmp_path / "region.json")
+    assert (
+        askless.load_region(tmp_path / "region.json").contains(column(range(60))) == matrix[7]
+    ).all()

@@ -9,9 +9,9 @@ from itertools import islice
 from askless.assumptions.oneof.bitsets import Effort, Groups, Tests, splits
 from askless.assumptions.oneof.cover import cover
 
-_MOST_SUSPECTS = 32
+_MOST_SUSPECTS = 32  # candidates remembered for having been hard to certify
 _OPENING = 300_000  # steps for certificates of the whole class, which often settle the matter
-_FIRST_TURN = 3000
+_FIRST_TURN = 3000  # steps
 _MOST_REMEMBERED = 4_000_000  # failed version spaces; forgetting them only costs time
 
 

@@ -19,7 +19,7 @@ from askless.theory.measures.stars import one_star_number, star_number
 from askless.theory.measures.teaching import synthesized_teaching_dimension
 from askless.theory.measures.trees import identification_complexity, worst_compression_size
 
-_FIRST_TRY = 0.15
+_FIRST_TRY = 0.15  # of the time limit
 
 
 @dataclass(frozen=True)
