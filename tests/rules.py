@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from askless import Convex, Halfspace, Monotone
+from askless import Convex, Halfspace, Monotone, OneOf
 
 
 class Recorder:
@@ -37,7 +37,7 @@ def _stairs(rng, signs):
     return lambda z: (np.tanh(3 * z * signs) * weights).sum(axis=1)
 
 
-KINDS = {
+SHAPES = {
     "halfspace": (lambda signs: Halfspace(), _plane),
     "convex": (lambda signs: Convex(), _bowl),
     "monotone": (Monotone, _stairs),
@@ -48,11 +48,23 @@ KINDS = {
 }
 
 
+KINDS = [*SHAPES, "one-of"]
+
+
+def random_rows(kind, seed, shape):
+    """Gaussian rows, or as many indices of tests."""
+    rng = np.random.default_rng(seed)
+    return rng.permutation(shape[0])[:, None] * 1.0 if kind == "one-of" else rng.normal(size=shape)
+
+
 def true_rule(kind, rows, seed=0, yes_share=0.5):
     """An assumption, and a random rule that obeys it and says yes to about this share of rows."""
     rng = np.random.default_rng(seed)
+    if kind == "one-of":
+        table = rng.random((300, len(rows))) < yes_share
+        return OneOf(table), lambda points: table[7, points[:, 0].astype(int)]
     signs = rng.choice([-1, 1], rows.shape[1])
-    assumption, shape = KINDS[kind]
+    assumption, shape = SHAPES[kind]
     centre, spread = rows.mean(axis=0), np.where(np.ptp(rows, axis=0) > 0, rows.std(axis=0), 1)
     score = shape(rng, signs)
     scores = np.unique(score((rows - centre) / spread))

@@ -7,9 +7,18 @@ from hypothesis import strategies as st
 
 import askless
 from askless.study import job
-from tests.rules import KINDS, Recorder, assert_all_right, assert_never_wrong, true_rule
+from tests.rules import (
+    KINDS,
+    SHAPES,
+    Recorder,
+    assert_all_right,
+    assert_never_wrong,
+    random_rows,
+    true_rule,
+)
 
-pytestmark = pytest.mark.parametrize("kind", KINDS)
+each_kind = pytest.mark.parametrize("kind", KINDS)
+each_shape = pytest.mark.parametrize("kind", SHAPES)  # those whose points are real numbers
 
 
 def shares(rng, count):
@@ -35,6 +44,7 @@ TABLES = {
 
 
 @pytest.mark.parametrize("table", TABLES)
+@each_shape
 def test_every_row_is_labelled_rightly_from_new_questions_in_bounds(kind, table, tmp_path):
     rows = TABLES[table](np.random.default_rng(1))
     assume, rule = true_rule(kind, rows)
@@ -54,6 +64,7 @@ def test_every_row_is_labelled_rightly_from_new_questions_in_bounds(kind, table,
 
 
 @pytest.mark.parametrize("table", TABLES)
+@each_shape
 def test_a_region_holds_its_examples_and_no_bad_point(kind, table):
     rng = np.random.default_rng(2)
     rows = TABLES[table](rng)
@@ -82,8 +93,9 @@ def test_a_region_holds_its_examples_and_no_bad_point(kind, table):
     yes_share=st.sampled_from([0, 0.03, 0.5, 0.97, 1]),
     synthesize=st.booleans(),
 )
+@each_kind
 def test_any_budget_is_sound(kind, seed, width, budget, yes_share, synthesize):
-    rows = np.random.default_rng(seed).normal(size=(100, width))
+    rows = random_rows(kind, seed, (100, width))
     assume, rule = true_rule(kind, rows, seed, yes_share)
     oracle = Recorder(rule)
     labels = askless.label(rows, oracle, assume=assume, budget=budget, synthesize=synthesize)
@@ -94,8 +106,9 @@ def test_any_budget_is_sound(kind, seed, width, budget, yes_share, synthesize):
     assert synthesize or set(oracle.asked) <= set(map(tuple, rows))
 
 
+@each_kind
 def test_the_answers_that_why_cites_force_the_label_by_themselves(kind):
-    rows = np.random.default_rng(3).normal(size=(300, 2))
+    rows = random_rows(kind, 3, (300, 2))
     assume, rule = true_rule(kind, rows)
     labels = askless.label(rows, Recorder(rule), assume=assume, audit=0)
     for row in np.flatnonzero(~labels.asked)[:10]:
@@ -108,6 +121,7 @@ def test_the_answers_that_why_cites_force_the_label_by_themselves(kind):
         assert alone.verdicts[row] == labels.verdicts[row]
 
 
+@each_shape
 def test_rescaling_or_shifting_a_column_changes_no_label(kind):
     rows = np.random.default_rng(4).normal(size=(200, 3))
     assume, rule = true_rule(kind, rows)
@@ -118,11 +132,12 @@ def test_rescaling_or_shifting_a_column_changes_no_label(kind):
 
 @pytest.mark.parametrize("first_budget", [10, 16, 21])
 @pytest.mark.parametrize("start", [askless.label, askless.learn_region])
+@each_kind
 def test_a_resumed_run_asks_what_a_straight_one_does(
     kind, start, first_budget, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(job, "EPOCH", 16)
-    rows = np.random.default_rng(5).normal(size=(600, 4))
+    rows = random_rows(kind, 5, (600, 4))
     assume, rule = true_rule(kind, rows)
     data = rows if start is askless.label else rows[rule(rows)]
     straight, resumed = Recorder(rule), Recorder(rule)
@@ -134,9 +149,10 @@ def test_a_resumed_run_asks_what_a_straight_one_does(
     assert new == straight.asked[: len(new)]
 
 
+@each_kind
 def test_batches_in_any_order_told_twice_give_the_same_labels(kind):
     rng = np.random.default_rng(6)
-    rows = rng.normal(size=(200, 3))
+    rows = random_rows(kind, 6, (200, 3))
     assume, rule = true_rule(kind, rows)
     study, waiting, seen = askless.Study.for_labels(rows, assume=assume), [], []
     while waiting := waiting + study.ask(5):
@@ -151,9 +167,10 @@ def test_batches_in_any_order_told_twice_give_the_same_labels(kind):
 
 
 @pytest.mark.parametrize("count", [7, 50, 120])
+@each_kind
 def test_random_answers_end_within_the_ceiling_on_calls(kind, count):
     rng = np.random.default_rng(count)
-    rows = rng.normal(size=(count, 3))
+    rows = random_rows(kind, count, (count, 3))
     oracle = Recorder(lambda points: rng.random(1) < 0.5)
     try:
         labels = askless.label(rows, oracle, assume=true_rule(kind, rows)[0])
@@ -163,6 +180,7 @@ def test_random_answers_end_within_the_ceiling_on_calls(kind, count):
     assert len(oracle.asked) <= (count if count <= 50 else 1.25 * count)
 
 
+@each_shape
 def test_failures_never_become_labels_and_the_run_ends(kind):
     rng = np.random.default_rng(7)
     rows = rng.normal(size=(300, 2))
@@ -181,8 +199,9 @@ def test_failures_never_become_labels_and_the_run_ends(kind):
     assert not (region.contains(rows) & ~rule(rows)).any()
 
 
+@each_kind
 def test_verify_fails_on_any_single_flipped_label(kind, tmp_path):
-    rows = np.random.default_rng(8).normal(size=(60, 2))
+    rows = random_rows(kind, 8, (60, 2))
     assume, rule = true_rule(kind, rows)
     labels = askless.label(rows, Recorder(rule), assume=assume, journal=tmp_path / "j", audit=0)
     for row in range(0, len(rows), 3):
@@ -193,6 +212,7 @@ def test_verify_fails_on_any_single_flipped_label(kind, tmp_path):
         labels.verdicts[row] *= -1
 
 
+@each_shape
 def test_with_no_examples_the_yes_set_is_found_and_its_volume_bounded(kind, tmp_path):
     points = np.random.default_rng(9).uniform(-1, 1, (4000, 2))
     assume, rule = true_rule(kind, points, yes_share=0.15)

@@ -88,6 +88,9 @@ class SafeRegion(base.BaseEstimator):
             raise InputError(f"options holds {name!r}: give it to SafeRegion itself")
         if "columns" in options:
             raise InputError("options holds 'columns': select them before SafeRegion gets X")
+        if y is not None and set(np.asarray(y).ravel().tolist()) == {0, 1}:
+            # scikit-learn hands any y to a detector, but these zeros may well mark bad rows.
+            options = options | {"check_examples": True}
         self.region_ = learn_region(examples, **arguments, **options)
         self.offset_ = 0.5
         return self
