@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from askless.assumptions.halfspace.checker import NOISE
-from askless.points import Floats, Indices
+from askless.points import Bools, Floats, Indices
 from askless.space import Space
 
 # In standard units. Errs toward keeping a column free, which only leaves more points unknown.
@@ -64,6 +64,10 @@ class Chart:
         vectors = np.ones((len(points), self.size))
         vectors[:, :-1] = self.space.standardize(points)[:, self.free]
         return vectors
+
+    def signed(self, points: Floats, yes: Bools) -> Floats:
+        """The vectors of the yeses, and the opposites of those of the noes."""
+        return self.vectors(points) * np.where(yes, 1.0, -1.0)[:, None]
 
     def points(self, vectors: Floats) -> Floats:
         """The points that these vectors stand for. In a slice, only the free columns are right."""

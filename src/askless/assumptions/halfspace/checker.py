@@ -21,6 +21,7 @@ from askless.points import Bools, Floats
 # quarter of it. Errs toward "unknown".
 NOISE = 2.0**-40
 _ROUNDING = 2.0**-50  # of one product of matrices, relative to the sizes of its terms
+_MOST_ERROR = 1e-3  # of an inverse, so that its square is negligible; errs toward no screen
 _MOST_FEEDBACK = 0.99  # 1 is the limit of the argument; errs toward having no envelope
 
 
@@ -74,6 +75,8 @@ class Screen:
         basis = mix @ facets
         axes = _invert(basis)
         error = np.abs(axes @ basis - np.eye(len(basis))) + _ROUNDING * np.abs(axes) @ np.abs(basis)
+        if not error.sum(axis=1).max() < _MOST_ERROR:
+            return cls(np.zeros_like(axes), np.inf)
         tilt = (margins + 2 * reach @ error) @ envelope @ axes
         return cls(axes, float(tilt[0] + np.linalg.norm(tilt[1:])))
 
@@ -93,7 +96,7 @@ def _left_inverse(vectors: Floats, mix: Floats) -> tuple[Floats, Floats]:
 def _invert(matrix: Floats) -> Floats:
     """The inverse; or NaN, which fails every test."""
     try:
-        inverse = np.linalg.inv(matrix)
+        inverse: Floats = np.linalg.inv(matrix).astype(float)
     except np.linalg.LinAlgError:
         return np.full_like(matrix, np.nan)
     return inverse if np.abs(inverse).max() < 1 / _ROUNDING**2 else np.full_like(matrix, np.nan)

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from askless.assumptions.halfspace import inner
+from askless.assumptions.halfspace import boxes, polytope
 from askless.assumptions.halfspace.chart import Chart
 from askless.assumptions.halfspace.labelling import LabelChooser
 from askless.assumptions.halfspace.outlook import Outlook
@@ -76,7 +76,7 @@ class HalfspaceClosure(Closure):
             confirmed[left] = section.infer(points[left]) == verdicts[left]
             left = left[~confirmed[left]]
             left = left[
-                section.exact.proves(self._chart.vectors(points[left]) * verdicts[left, None])
+                section.exact.proves(self._chart.signed(points[left], verdicts[left] == YES))
             ]
         return confirmed
 
@@ -114,20 +114,19 @@ class HalfspaceClosure(Closure):
         return self.space.snap(chart.points(in_turns(*kinds)))
 
     def supports(self) -> Indices:
-        section = self._whole()
-        return section.supports() if section.answers.any() else section.positions[:0]
+        return self._whole().supports()
 
     def forces_box(self, lower: Floats, upper: Floats) -> bool:
-        if (lower == upper).all():
-            return bool(self.infer(lower[None], YES)[0] == YES)
-        return inner.forces_box(self._whole(), lower, upper)
+        if self._dominance is not None and self._dominance.forces_box(lower, upper):
+            return True
+        return boxes.forces_box(self, self._whole().forcing, lower, upper)
 
     def inequalities(self, max_rows: int, targets: Floats) -> tuple[Floats, Floats]:
         section = self._whole()
         if len(section.points):
             constant = np.flatnonzero(np.ptp(section.points, axis=0) == 0)
             section = section.slice(constant, section.points[0]) or section
-        return inner.inequalities(section, max_rows, targets)
+        return polytope.inequalities(section, max_rows, targets)
 
     def _outlook(self, rng: np.random.Generator, pending: Floats) -> Outlook:
         outlook = Outlook(self._posterior().ellipsoid)

@@ -5,13 +5,15 @@ from __future__ import annotations
 import copy
 
 import numpy as np
+from scipy.linalg import inv
 from scipy.special import entr, ndtr, softmax
 
 from askless.assumptions.halfspace.ellipsoid import Ellipsoid, squares
 from askless.points import Floats
 
 SURELY_OPEN = 0.9  # of a score: a convex body reaches a standard deviation from its mean
-_PULL = 0.5  # standard deviations
+_PULL = 0.7  # standard deviations
+_DISCOUNT = 4  # a direction that a pending question cuts keeps 1 / (1 + this) of its length
 _TINY = 1e-150
 
 
@@ -46,7 +48,7 @@ class Outlook:
                 self.axes = self.axes - (1 - kept) * np.outer(shift, bearing)
         if guessed < len(pending):
             bearings = self.place(pending[guessed:])[1]
-            self._unspent = np.linalg.inv(np.eye(size) + 4 * bearings.T @ bearings)
+            self._unspent = inv(np.eye(size) + _DISCOUNT * bearings.T @ bearings)
 
     def toward(self, rows: Floats, reach: float) -> Outlook:
         """This outlook with its plane moved toward the rows that score within about `reach`.

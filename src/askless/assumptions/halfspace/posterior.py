@@ -55,8 +55,8 @@ class Posterior:
 
     def _sites(self, points: Floats, answers: Bools) -> tuple[Floats, Floats]:
         """Signed vectors, and the variance of the noise in each one's height."""
-        facets = self._chart.vectors(points) * np.where(answers, 1.0, -1.0)[:, None]
-        return facets, squares(_NOISE_SHARE * self._chart.margins(points))
+        margins = self._chart.margins(points)
+        return self._chart.signed(points, answers), squares(_NOISE_SHARE * margins)
 
     def _sweep(self, damping: float) -> None:
         """Refit every site at once to what the others leave: its cavity."""

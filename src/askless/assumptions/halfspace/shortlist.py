@@ -23,6 +23,10 @@ class Shortlist:
     dropped: those that turn out to be open come back through `hold_open`.
     """
 
+    positions: Indices
+    points: Floats
+    vectors: Floats
+
     def __init__(self, chart: Chart, rows: Floats, limit: float) -> None:
         self._chart, self._rows, self.limit = chart, rows, limit
         self._capacity = max(2048, 64 * chart.size)
