@@ -15,9 +15,11 @@ from askless.assumptions.convex.region import RegionChooser
 from askless.assumptions.monotone.closure import MonotoneClosure
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import NO, UNKNOWN, YES, Chooser, Closure, Proof, Shape, Verdicts
+from askless.errors import InputError
 from askless.points import Bools, Floats, Indices, blocks
 from askless.space import Space
 
+_ROOMY_COLUMNS, _MOST_COLUMNS = 12, 200
 _BLOCK_CELLS = 1 << 20
 _FEW_YESES = 256  # dropping the inner ones of so few saves less than it costs
 _MOST_BOX_SIDES = 10  # a box with more sides of positive length has too many corners to try
@@ -28,7 +30,21 @@ class Convex(Shape):
 
     name = "convex"
 
+    def outlook(self, space: Space) -> str | None:
+        if (columns := len(space.flat.free)) <= _ROOMY_COLUMNS:
+            return None
+        return (
+            f"A convex region in {columns} columns covers little: from 1,000 examples and 500 "
+            "calls, expect at best 85% of the good points to come in 12 columns, a third in 20 "
+            "and almost none in 30. Fewer columns help, and so does Convex() & Monotone(...)."
+        )
+
     def closure(self, space: Space, directions: Floats | None = None) -> ConvexClosure:
+        if (columns := len(space.flat.free)) > _MOST_COLUMNS:
+            raise InputError(
+                f"convex takes at most {_MOST_COLUMNS} columns, not {columns}: in so many it "
+                "forces next to nothing. Drop columns, or assume halfspace or Monotone(...)"
+            )
         return ConvexClosure(space, np.zeros(space.width) if directions is None else directions)
 
 
@@ -144,15 +160,11 @@ class ConvexClosure(Closure):
         if (located := self._locate_proof(point, verdict)) is None:
             raise ValueError(f"the answers do not force this verdict at {point}")
         face, no = located
-        positions = face.positions
         if verdict == YES:
-            weights = forcing.weigh(face, face.yeses, point)
-        else:
-            # no = share * point + the rest, so point = (no - the rest) / share.
-            mixture = forcing.weigh(face, np.vstack([point, face.yeses]), self.points[no])
-            positions = np.append(no, positions)
-            weights = np.concatenate([[1.0], mixture[1:]]) / mixture[0]
-        return Proof(positions[weights > 0], weights[weights > 0])
+            return _few(face.positions, forcing.weigh(face, face.yeses, point))
+        # no = share * point + the rest, so point = (no - the rest) / share.
+        mixture = forcing.weigh(face, np.vstack([point, face.yeses]), self.points[no])
+        return _few(np.append(no, face.positions), np.append(1.0, mixture[1:]) / mixture[0])
 
     def conflict(self) -> Proof | None:
         if self._conflict is None and self._dominance is not None:
@@ -222,4 +234,8 @@ class ConvexClosure(Closure):
         return True
 
     def inequalities(self, max_rows: int, targets: Floats) -> tuple[Floats, Floats]:
-        return inscribe(self.whole(), max_rows, targets)
+        return inscribe(self.whole().without_inner(), max_rows, targets)
+
+
+def _few(positions: Indices, weights: Floats) -> Proof:
+    return Proof(positions[weights > 0], weights[weights > 0])

@@ -80,7 +80,7 @@ class Face:
     ) -> None:
         axes, slopes = flat or (ground.space.flat.free, ground.space.flat.slopes)
         self.ground, self._points, self.positions, self.pins = ground, points, positions, pins
-        self.yeses, self.axes, self._slopes = points.take(positions, axis=0), axes, slopes
+        self.yeses, self.axes, self.slopes = points.take(positions, axis=0), axes, slopes
         self.scale = ground.space.scale[axes]
         self._pinned: dict[tuple[int, float], Face] = {}
         reach = np.abs(slopes * self.scale[:, None]).max(axis=0, initial=0.0)
@@ -115,7 +115,7 @@ class Face:
         """(column, value, outward sign) for each end of a column that no direction leads past."""
         if not len(self.yeses):
             return []
-        moves = self.signs[:, None] * self._slopes
+        moves = self.signs[:, None] * self.slopes
         return [
             (int(column), float(values[column]), side)
             for side, values in zip((-1, 1), extent(self.yeses), strict=True)
@@ -125,10 +125,10 @@ class Face:
     def pin(self, column: int, value: float) -> Face:
         """The face on which this varying column has this value."""
         if (column, value) not in self._pinned:
-            along = self._slopes[:, column]
+            along = self.slopes[:, column]
             gone = np.abs(along * self.scale).argmax()
             kept = np.arange(len(along)) != gone
-            slopes = (self._slopes - np.outer(along / along[gone], self._slopes[gone]))[kept]
+            slopes = (self.slopes - np.outer(along / along[gone], self.slopes[gone]))[kept]
             slopes[
                 np.abs(slopes) * self.scale[kept, None] < _CANCELLED * self.ground.space.scale
             ] = 0
@@ -141,6 +141,14 @@ class Face:
                 (*self.pins, column),
             )
         return self._pinned[column, value]
+
+    def least(self) -> Face:
+        """The least face that holds every yes and every good direction."""
+        lows = {(column, value) for column, value, side in self.extremes if side < 0}
+        for column, value, side in self.extremes:
+            if side > 0 and (column, value) in lows:
+                return self.pin(column, value).least()
+        return self
 
     def split(self, points: Floats, chosen: Indices) -> Iterator[tuple[Face, Indices]]:
         """Each of the chosen points, with the least face that it is on."""
@@ -191,4 +199,4 @@ class Face:
             return self
         outer = self.hull.outer()
         positions = self.positions[outer[outer < len(self.positions)]]
-        return Face(self.ground, self._points, positions, (self.axes, self._slopes), self.pins)
+        return Face(self.ground, self._points, positions, (self.axes, self.slopes), self.pins)

@@ -61,6 +61,10 @@ class Hull:
         hull = cls(generators, order[: len(scale) + 1].astype(np.intp), scale)
         return hull if hull.room > 0 else None
 
+    def corners(self) -> Floats:
+        """Points of the hull that surround its anchor."""
+        return self.anchor + self._local[self._simplex, :-1] * self.scale
+
     def local(self, points: Floats) -> Floats:
         """The coordinates of walks and of their normals."""
         return (points - self.anchor) / self.scale

@@ -5,17 +5,19 @@ from __future__ import annotations
 import numpy as np
 from scipy.optimize import nnls
 
-from askless.assumptions.convex.boundary import Boundary, homogeneous
-from askless.points import Bools, Floats
+from askless.assumptions.convex.boundary import TOUCHING, Boundary, homogeneous, unit_normals
+from askless.assumptions.protocol import Turn
+from askless.points import Bools, Floats, key
 
-_TOUCHING = 1e-7
 _REFRESHED = 16  # gaps measured again in one turn
-_CANDIDATES = 6
-_FAR = 30.0
-_RADIUS = 2.0
-_CAUTION = 1.0
+_CANDIDATES = 4
+_FAR = 30.0  # in deviations of the data: the model's point nearest to one so far out is a vertex
+_RADIUS = 2.0  # questions stay within this many times the data's own reach
 _ODDS = 0.5
-_LONGER, _SHORTER, _SHORTEST = 1.25, 0.8, 0.02
+_HOPELESS = 0.05  # rounding onto a coarse grid can leave so small a chance of a yes
+_YES_SHARE = 0.5  # what the caution steers toward
+_STEP = 0.15
+_MOST_DEVIATIONS, _MOST_CAUTION = 1.6, 5.0
 
 
 class Wanted:
@@ -40,24 +42,29 @@ class Wanted:
         self._staleness = self._staleness[kept]
 
     def outside(self) -> Bools:
-        return np.linalg.norm(self.gaps, axis=1) > _TOUCHING
+        return np.linalg.norm(self.gaps, axis=1) > TOUCHING
 
-    def alignment(self, yeses: Floats) -> Floats:
-        """How squarely each yes would pull the hull toward each point: a cosine, or 0."""
-        pulls = yeses[:, None] - (self.points - self.gaps)
-        lengths = np.linalg.norm(pulls, axis=2) * np.linalg.norm(self.gaps, axis=1)
-        return np.maximum(np.einsum("qnd,nd->qn", pulls, self.gaps), 0.0) / (lengths + 1e-12)
+    def gains(self, yeses: Floats) -> Floats:
+        """How much each yes would do for each point, from 0 to 1, by how far past it it lies."""
+        squares = np.einsum("nd,nd->n", self.gaps, self.gaps)
+        past = yeses @ self.gaps.T - np.einsum("nd,nd->n", self.points - self.gaps, self.gaps)
+        past = np.maximum(past, 0.0)
+        return past / (past + squares + 1e-14)
 
     def refresh(self, yeses: Floats) -> None:
         """Measure again the gaps that new yeses have changed most."""
-        self._staleness += self.alignment(yeses).sum(axis=0)
+        self._staleness += self.gains(yeses).sum(axis=0)
         for at in np.argsort(-self._staleness, kind="stable")[:_REFRESHED]:
             if self._staleness[at] > 0:
                 self.gaps[at], self._staleness[at] = self._boundary.gap(self.points[at]), 0.0
 
 
 class Reach:
-    """Goes from a wanted point toward the model's furthest vertex in its outward direction."""
+    """Aims at the model's furthest vertex past a wanted point, with a caution that it tunes.
+
+    Caution first moves each facet in by that many deviations. Past a limit it shortens the stride
+    instead, which is what a smooth body needs: there every vertex of the model is outside.
+    """
 
     def __init__(self, boundary: Boundary, like: Floats) -> None:
         self._boundary, space = boundary, boundary.space
@@ -71,39 +78,58 @@ class Reach:
                 homogeneous(np.vstack([np.eye(size), -np.eye(size)]) / radius),
             ]
         )
-        self._stride = 0.5
+        self._caution = 1.0
+        self._proposed: set[bytes] = set()
+        self._failures = 0  # in a row: far out, an oracle may give no answer at all
 
-    def learn(self, said_yes: bool) -> None:
-        """Lengthen the stride after a yes, and shorten it after a no."""
-        self._stride = np.clip(self._stride * (_LONGER if said_yes else _SHORTER), _SHORTEST, 1.0)
+    def learn(self, point: Floats, said_yes: bool) -> bool:
+        """Grow bolder after a yes and more cautious after a no. False for another's question."""
+        if key(point) not in self._proposed:
+            return False
+        self._proposed.remove(key(point))
+        self._failures = 0
+        self._caution += _STEP * (_YES_SHARE - said_yes)
+        self._caution = min(max(self._caution, 0.0), _MOST_CAUTION)
+        return True
 
-    def candidates(self, wanted: Wanted, pending: Floats, rng: np.random.Generator) -> Floats:
-        """A few whitened points, the most promising first."""
-        starts = rng.permutation(np.flatnonzero(wanted.outside()))[:_CANDIDATES]
+    def propose(
+        self, wanted: Wanted, likely: Bools, turn: Turn, rng: np.random.Generator
+    ) -> Floats | None:
+        """Of a few snapped points outside the hull, the one that does most for the `likely`."""
+        boundary, pending = self._boundary, set(map(key, turn.pending))
+        self._failures += len(self._proposed - pending)
+        self._proposed &= pending
+        starts = rng.permutation(np.flatnonzero(wanted.outside() & likely))[:_CANDIDATES]
+        if not len(starts):
+            return None
         aimed = np.array([self._aim(wanted.points[at], wanted.gaps[at]) for at in starts])
-        aimed = aimed.reshape(len(starts), wanted.points.shape[1])
-        served = wanted.alignment(pending).max(axis=0, initial=0.0) ** 2
-        gains = np.maximum(wanted.alignment(aimed) ** 2 - served / 2, 0.0).sum(axis=1)
-        return aimed[np.argsort(-gains * self._boundary.chance(aimed), kind="stable")]
+        points = boundary.space.snap(boundary.unwhiten(aimed))
+        aimed = boundary.whiten(points)
+        unserved = likely * (1 - wanted.gains(boundary.whiten(turn.pending)) / 2).prod(axis=0)
+        chances = boundary.chance(aimed)
+        allowed = turn.allows(points) & (chances > _HOPELESS)
+        for at in np.argsort(-chances * (wanted.gains(aimed) @ unserved), kind="stable"):
+            if allowed[at] and np.linalg.norm(boundary.gap(aimed[at])) > TOUCHING:
+                self._proposed.add(key(points[at]))
+                return points[at]
+        return None
 
     def _aim(self, start: Floats, gap: Floats) -> Floats:
-        boundary, outward = self._boundary, gap / np.linalg.norm(gap)
-        far, walls = start + _FAR * outward, np.vstack([self._walls, boundary.means])
-        vertex = _project(far, walls, start)
-        for _ in range(2 if len(boundary.means) else 0):
-            row = np.append(vertex, 1.0)
-            doubts = boundary.covariances @ row
-            doubts /= np.sqrt(np.abs(doubts @ row) + 1e-12)[:, None]
-            walls = np.vstack([walls, boundary.means - _CAUTION * doubts])
+        boundary, caution = self._boundary, min(self._caution, _MOST_DEVIATIONS)
+        far, walls, vertex = start + _FAR * gap / np.linalg.norm(gap), self._walls, start
+        # A facet's deviation depends on the place, so the walls are drawn again at each vertex.
+        for deviations in (0.0, caution, caution):
+            walls = np.vstack([walls, boundary.facets.walls(np.append(vertex, 1.0), deviations)])
             vertex = _project(far, walls, vertex)
-        end = start + self._stride * (vertex - start)
-        aimed = self._boundary.last_likely(end / 2, end, _ODDS)
+        stride = np.exp(caution - self._caution - max(0, self._failures - 1))
+        end = start + stride * (vertex - start)
+        aimed = boundary.last_likely(end / 2, end, _ODDS)
         return aimed if aimed @ gap > start @ gap else boundary.last_likely(start, end, _ODDS)
 
 
 def _project(point: Floats, walls: Floats, otherwise: Floats) -> Floats:
     """The nearest point with `walls @ (point, 1) >= 0`, as a least-distance program."""
-    walls = walls / (1e-12 + np.linalg.norm(walls[:, :-1], axis=1))[:, None]
+    walls = unit_normals(walls)
     system = np.vstack([walls[:, :-1].T, walls @ np.append(point, 1.0) / -_FAR])
     wanted = np.append(np.zeros(len(point)), 1.0)
     residual = system @ nnls(system, wanted, maxiter=100 * len(walls))[0] - wanted

@@ -1,0 +1,136 @@
+"""Fit a few planes whose polytope lies in a hull and holds many targets. Nothing here is trusted.
+
+Planes are `a @ z <= 1` around an origin deep in the hull. Any bounded polytope fits once it is
+divided by the largest gauge among its vertices, so the search is free of constraints: it lowers a
+smooth count of the targets that this division would leave out.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import ConvexHull, QhullError
+
+from askless.points import Floats, Indices
+
+Gauge = Callable[[Floats], tuple[Floats, Floats]]  # points -> their gauges, and its gradients
+
+_MOST_VERTICES = 12_000  # no plane is added past this
+_VERTEX_BUDGET = 600_000  # over all steps: bounds the time in many columns
+_MOST_STEPS = 240
+_CLOSE_ENOUGH = 1.001
+_SHAKE = 1e-6  # no two planes meet a third in just the same place, so each vertex has one basis
+_RATES = (0.03, 0.002)  # each pair: at the first step, and at the last
+_SOFTNESS = (0.03, 0.003)
+_TARGET_SOFTNESS = 0.03
+
+
+@dataclass(frozen=True, eq=False)
+class Polytope:
+    planes: Floats
+    bases: Indices  # for each vertex, the planes that meet there
+    vertices: Floats
+
+    @classmethod
+    def of(cls, planes: Floats) -> Polytope | None:
+        """Without its idle planes. None if it is not bounded."""
+        if planes.shape[1] == 1:
+            ends = np.array([planes.min(axis=0), planes.max(axis=0)])
+            return cls(ends, np.array([[0], [1]]), 1 / ends) if ends.prod() < 0 else None
+        try:
+            dual = ConvexHull(planes)
+        except QhullError:
+            return None
+        if dual.equations[:, -1].max() > -1e-9:
+            return None
+        used, bases = np.unique(dual.simplices, return_inverse=True)
+        vertices = dual.equations[:, :-1] / -dual.equations[:, -1:]
+        return cls(planes[used], bases.reshape(dual.simplices.shape), vertices)
+
+    def is_complete(self, tolerance: float) -> bool:
+        """Whether each vertex is one, and each edge from it ends at another: so none is missing."""
+        heights = self.vertices @ self.planes.T
+        meeting = np.take_along_axis(heights, self.bases, axis=1)
+        bases = np.sort(self.bases, axis=1)
+        edges = np.vstack([np.delete(bases, at, axis=1) for at in range(bases.shape[1])])
+        paired = not edges.size or (np.unique(edges, axis=0, return_counts=True)[1] == 2).all()
+        return bool(paired and max(heights.max() - 1, 1 - meeting.min()) <= tolerance)
+
+
+def fit(gauge: Gauge, targets: Floats, most_planes: int, rng: np.random.Generator) -> Floats:
+    """Planes whose vertices have a gauge of at most 1."""
+    size = targets.shape[1]
+    simplex = np.vstack([np.eye(size), np.full(size, -1 / np.sqrt(size))])
+    polytope = Polytope.of(simplex / (100 * size))
+    assert polytope is not None
+    for _ in range(3 * most_planes):
+        cut = _cut(polytope, gauge, most_planes, rng)
+        if cut is polytope:
+            break
+        polytope = cut
+    return _descend(polytope, gauge, targets, most_planes, rng)
+
+
+def _cut(polytope: Polytope, gauge: Gauge, most_planes: int, rng: np.random.Generator) -> Polytope:
+    """Cut off the vertex that sticks out furthest, if a plane is to spare."""
+    if len(polytope.planes) >= most_planes or len(polytope.vertices) > _MOST_VERTICES:
+        return polytope
+    gauges, normals = gauge(polytope.vertices)
+    if gauges.max() < _CLOSE_ENOUGH:
+        return polytope
+    normal = normals[gauges.argmax()] + _SHAKE * rng.standard_normal(normals.shape[1])
+    return Polytope.of(np.vstack([polytope.planes, normal])) or polytope
+
+
+def _descend(
+    polytope: Polytope, gauge: Gauge, targets: Floats, most_planes: int, rng: np.random.Generator
+) -> Floats:
+    """Gradient steps with momentum, each plane at its own pace. Returns the best planes seen."""
+    steps = min(_MOST_STEPS, 1 + _VERTEX_BUDGET // len(polytope.vertices))
+    best, best_share = polytope.planes, -1.0
+    momentum: Floats = np.zeros((0, 0))
+    for rate, softness in zip(
+        np.geomspace(*_RATES, steps), np.geomspace(*_SOFTNESS, steps), strict=True
+    ):
+        gauges, normals = gauge(polytope.vertices)
+        planes = polytope.planes * gauges.max()
+        heights = targets @ planes.T
+        share = np.mean(heights.max(axis=1) <= 1) - 1e-6 * np.mean(heights.max(axis=1))
+        if share > best_share:
+            best, best_share = planes, share
+        slope = _target_slope(targets, heights) + _vertex_slope(polytope, gauges, normals, softness)
+        if momentum.shape != slope.shape:
+            momentum, energy = np.zeros(slope.shape), (slope**2).sum(axis=1)
+        momentum = 0.8 * momentum + 0.2 * slope
+        energy = 0.9 * energy + 0.1 * (slope**2).sum(axis=1)
+        pace = rate * np.linalg.norm(planes, axis=1) / np.sqrt(energy + 1e-12)
+        moved = planes - pace[:, None] * momentum + _SHAKE * rng.standard_normal(planes.shape)
+        polytope = Polytope.of(moved) or polytope
+        if len(polytope.planes) < len(planes):
+            momentum, polytope = np.zeros((0, 0)), _cut(polytope, gauge, most_planes, rng)
+    return best
+
+
+def _target_slope(targets: Floats, heights: Floats) -> Floats:
+    """The gradient of the mean log height of the targets that are near the boundary."""
+    tallest = heights.argmax(axis=1)
+    height = np.maximum(heights[np.arange(len(heights)), tallest], 1e-9)
+    distance = np.abs(np.log(height)) / _TARGET_SOFTNESS
+    weights = np.exp(distance.min() - distance)
+    slope = np.zeros((heights.shape[1], targets.shape[1]))
+    np.add.at(slope, tallest, (weights / weights.sum() / height)[:, None] * targets)
+    return slope
+
+
+def _vertex_slope(polytope: Polytope, gauges: Floats, normals: Floats, softness: float) -> Floats:
+    """The gradient of a soft maximum of the vertices' log gauges, for planes scaled to fit."""
+    weights = (gauges / gauges.max()) ** (1 / softness)
+    worst = np.argsort(-weights)[:2000]
+    bases, weights = polytope.bases[worst], weights[worst] / weights[worst].sum() / gauges[worst]
+    systems = polytope.planes[bases].transpose(0, 2, 1) + 1e-12 * np.eye(bases.shape[1])
+    multipliers = np.linalg.solve(systems, normals[worst, :, None]).clip(-4.0, 4.0)
+    slope = np.zeros(polytope.planes.shape)
+    np.add.at(slope, bases, multipliers * (weights[:, None] * polytope.vertices[worst])[:, None])
+    return -slope / gauges.max()
