@@ -88,10 +88,13 @@ def test_inequalities_hold_only_what_both_sides_force():
 
 
 def test_both_forces_more_than_its_parts_in_either_order():
-    parts = [told(side, "plane", np.arange(40)).infer(POINTS) != UNKNOWN for side in SIDES[1:]]
-    verdicts = told(SIDES[2] & SIDES[1], "plane", np.arange(40)).infer(POINTS)
-    assert ((verdicts == YES) == RULES["plane"](POINTS))[verdicts != UNKNOWN].all()
-    assert np.count_nonzero(verdicts) > (parts[0] | parts[1]).sum()
+    def verdict(assumption):
+        closure = assumption.closure(SPACE)
+        closure.record(np.array([[-0.5, 0.5], [0.5, -0.5]]), np.ones(2, dtype=bool))
+        return closure.infer(np.array([[0.2, 0.2]]))[0]
+
+    assert verdict(SIDES[1]) == verdict(SIDES[2]) == UNKNOWN
+    assert verdict(SIDES[1] & SIDES[2]) == verdict(SIDES[2] & SIDES[1]) == YES
     assert (SIDES[2] & "convex").to_json() == ("convex" & SIDES[2]).to_json()
 
 

@@ -92,6 +92,16 @@ def test_a_conjunction_on_200_columns_is_learned_exactly(needed, most):
     assert region.excludes(1 - np.eye(200)[columns]).all()
 
 
+def test_many_examples_leave_little_of_a_conjunction_to_ask():
+    examples = np.random.default_rng(0).integers(2, size=(200, 60)) * 1.0
+    examples[:, :4] = 1
+    region = askless.learn_region(
+        examples, lambda x: x[:4].all(), assume=Monotone(1), bounds=(0, 1), **QUIET
+    )
+    assert region.calls <= 5
+    assert region.contains((np.arange(60) < 4)[None] * 1.0).all()
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_every_minimal_set_is_found(seed):
     rng = np.random.default_rng(seed)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import chain, zip_longest
@@ -111,16 +112,26 @@ class EitherClosure(Closure):
         return confirmed
 
     def _confirm_refuted(self, side: Closure) -> bool:
-        """Whether the side's own checker finds that some answers force the opposite of another."""
-        positions = np.sort(self._refutations[side].positions)
-        for held in positions[::-1]:
-            rest = positions[positions != held]
+        """Whether the side's own checker finds that some answers force the opposite of another.
+
+        The few cited answers usually do. On a grid they can meet edge to edge, within the margin,
+        so the longest run of answers that the side allows is tried too.
+        """
+
+        def told(positions: Indices) -> Closure:
             closure = self._assumptions[side].closure(self.space)
-            closure.record(self.points[rest], self.answers[rest])
-            opposite = np.array([NO if self.answers[held] else YES], dtype=np.int8)
-            if closure.verify(self.points[[held]], opposite)[0]:
-                return True
-        return False
+            closure.record(self.points[positions], self.answers[positions])
+            return closure
+
+        def contradicts(premises: Indices, others: Indices) -> bool:
+            opposites = np.where(self.answers[others], NO, YES).astype(np.int8)
+            return bool(told(premises).verify(self.points[others], opposites).any())
+
+        cited, every = self._refutations[side].positions, np.arange(len(self.points))
+        if any(contradicts(cited[cited != one], cited[cited == one]) for one in cited):
+            return True
+        end = bisect_left(every, True, key=lambda k: told(every[: k + 1]).conflict() is not None)
+        return contradicts(every[:end], every[end:])
 
     def conflict(self) -> Proof | None:
         return None if self.survivors() else Proof(_union(self._refutations.values()))

@@ -69,6 +69,9 @@ class MonotoneClosure(Closure):
         found = first_below(self.toward(verdict, points), front.corners)
         return np.append(front.positions, -1)[found]
 
+    def infer(self, points: Floats, only: int | None = None) -> Verdicts:
+        return self._infer(points, only)  # dominance covers exact repeats: skip looking them up
+
     def _infer(self, points: Floats, only: int | None) -> Verdicts:
         verdicts = np.zeros(len(points), dtype=np.int8)
         for span, block in blocks(points, 1 << 20):

@@ -106,11 +106,12 @@ def first_below(points: Floats, corners: Floats) -> Indices:
 
 
 def minimal(points: Floats) -> Indices:
-    """The positions, in order, of the points with no other below them. Of copies, the first."""
-    kept = distinct(points)
-    if len(kept) > 4096:  # the least of a sample rule out most of the others, in linear time
-        sample = kept[::8][minimal(points[kept[::8]])]
-        kept = np.union1d(sample, kept[~covered(points[kept], points[sample])])
+    """The positions, in order, of the points with no other below them. Of copies, just one."""
+    kept = np.arange(len(points))
+    if len(kept) > 4096:  # the least of a sample rule out most of the others
+        sample = 4 * minimal(points[::4])
+        kept = np.union1d(sample, kept[~covered(points, points[sample])])
+    kept = kept[distinct(points[kept])]
     return kept[count_below(points[kept], points[kept], enough=2) == 1]
 
 

@@ -180,7 +180,7 @@ class LabelChooser:
     def _pick(self, plan: _Plan, turn: Turn) -> Floats | None:
         yields = plan.yields(self._worth * self._unclaimed(turn.pending))
         trust = min(1.0, self._kept / self._promised) * turn.may_synthesize
-        weights: Floats = plan.usable * np.where(plan.made_up, trust, 1.0)
+        weights = np.where(plan.made_up, trust, 1.0) * plan.usable
         if plan.turns:
             best = np.argsort(-weights * plan.expected(yields), kind="stable")[:_RESCORED]
             scores = self._model.scores(self._closure.toward(YES, plan.points[best]))

@@ -24,11 +24,11 @@ _EVIDENCE, _SPARSE = 24, 0.06
 
 
 def is_on_off(space: Space, directions: Floats) -> bool:
-    """Whether every column that can move has a direction and two values, and moves freely."""
-    moves = space.upper > space.lower
+    """Whether every column is either constant, or has a direction and two values."""
     low, high = space.grid_bounds
     two_values = (high > low) & (high - low < 1.5 * space.steps) & (directions != 0)
-    return bool(moves.any() and two_values[moves].all() and len(space.flat.free) == moves.sum())
+    free = space.flat.free
+    return bool(0 < len(free) == np.count_nonzero(space.flat.slopes) and two_values[free].all())
 
 
 class SetChooser:
@@ -37,9 +37,9 @@ class SetChooser:
     def __init__(self, closure: MonotoneClosure, targets: Floats, rng: np.random.Generator) -> None:
         self._closure, self._rng = closure, rng
         low, high = closure.space.grid_bounds
-        self._best = np.where(closure.directions > 0, high, low)
-        self._worst = np.where(closure.directions > 0, low, high)
-        self._all = low < high
+        self._best = closure.space.snap(np.where(closure.directions > 0, high, low))
+        self._worst = closure.space.snap(np.where(closure.directions > 0, low, high))
+        self._all = self._best != self._worst
         self._examples = len(targets)
         sets = self._sets(targets)
         self._shared = np.logical_and.reduce(sets)
