@@ -43,7 +43,14 @@ def test_thirteen_calls_a_column_cover_nearly_all(width):
 
 @pytest.mark.parametrize(
     ("width", "budget", "max_rows", "least"),
-    [(1, 13, 3, 0.99), (2, 0, 50, 0.5), (3, 40, 5, 0.8), (7, 90, 9, 0.1), (30, 390, 50, 0.9)],
+    [
+        (1, 13, 3, 0.99),
+        (2, 0, 50, 0.95),
+        (12, 0, 50, 0),
+        (3, 40, 5, 0.8),
+        (7, 90, 9, 0.1),
+        (30, 390, 50, 0.9),
+    ],
 )
 def test_inequalities_imply_the_bounds_and_a_forced_yes(width, budget, max_rows, least):
     region, weights, fresh = learned(width, budget)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
+from askless.assumptions.convex import Convex
 from askless.assumptions.halfspace import boxes, polytope
 from askless.assumptions.halfspace.chart import Chart
 from askless.assumptions.halfspace.labelling import LabelChooser
@@ -17,11 +19,16 @@ from askless.assumptions.halfspace.section import Envelopes, Section
 from askless.assumptions.monotone.closure import MonotoneClosure
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import UNKNOWN, YES, Chooser, Closure, Proof, Verdicts
+from askless.errors import InputError
 from askless.points import Bools, Floats, Indices, blocks
 from askless.space import Space
 
+_ENOUGH_HELD = 0.9
+
 
 class HalfspaceClosure(Closure):
+    """Verdicts come from a `Section`; guesses and questions come from a `Posterior`."""
+
     def __init__(self, space: Space, directions: Floats | None = None) -> None:
         super().__init__(space)
         directions = np.zeros(space.width) if directions is None else directions
@@ -69,15 +76,16 @@ class HalfspaceClosure(Closure):
         found = self._infer(points, None)
         confirmed = (found == verdicts) & (found != UNKNOWN)
         left = np.flatnonzero((found == UNKNOWN) & self.space.flat.holds(points))
+        if not len(left) or not len(self._on_flat):
+            return confirmed
+        claims = self._chart.signed(points[left], verdicts[left] == YES)
+        left = left[self._whole().exact.nearly_proves(claims)]
         for count in range(len(self._on_flat), 0, -1):
             if not len(left):
                 break
             section = self._section_of(self._on_flat[:count])
             confirmed[left] = section.infer(points[left]) == verdicts[left]
             left = left[~confirmed[left]]
-            left = left[
-                section.exact.proves(self._chart.signed(points[left], verdicts[left] == YES))
-            ]
         return confirmed
 
     def conflict(self) -> Proof | None:
@@ -126,7 +134,16 @@ class HalfspaceClosure(Closure):
         if len(section.points):
             constant = np.flatnonzero(np.ptp(section.points, axis=0) == 0)
             section = section.slice(constant, section.points[0]) or section
-        return polytope.inequalities(section, max_rows, targets)
+        found = polytope.inequalities(section, max_rows, targets)
+        if polytope.share_held(found, targets) < _ENOUGH_HELD:
+            # With few noes the rule's ranges are wide, and the hull of the yeses may hold more.
+            with suppress(InputError):  # too many columns for a hull, or too few rows
+                hull = Convex().closure(self.space)
+                hull.record(self.points[self.answers], self.answers[self.answers])
+                rows, ends = hull.inequalities(max_rows, targets)
+                inner = polytope.shrunk((rows, ends), hull.points.mean(axis=0))
+                return max(found, inner, key=lambda option: polytope.share_held(option, targets))
+        return found
 
     def _outlook(self, rng: np.random.Generator, pending: Floats) -> Outlook:
         outlook = Outlook(self._posterior().ellipsoid)

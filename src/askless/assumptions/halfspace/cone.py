@@ -11,6 +11,7 @@ from askless.assumptions.halfspace.ellipsoid import Centre, Ellipsoid, find_cent
 from askless.assumptions.halfspace.solvers import ActiveSet, Projector, nearest_sum
 from askless.points import Bools, Floats, Indices, blocks
 
+_NUDGE = 1e-7  # of a target's length; errs toward trying a proof that then fails
 MANY = 48  # targets: from here on, finding the centre costs less than it saves
 
 
@@ -59,6 +60,11 @@ class Cone:
             proved[span], undecided = self._projector.decide(block)
             proved[span.start + undecided] = [self._solver.proves(t) for t in block[undecided]]
         return proved
+
+    def nearly_proves(self, targets: Floats) -> Bools:
+        """No proof: false only for targets that are clearly no sum of facets."""
+        inward = (self.facets / np.sqrt(squares(self.facets))[:, None]).mean(axis=0)
+        return self.proves(targets + _NUDGE * np.outer(np.sqrt(squares(targets)), inward))
 
     def needed(self, among: Bools) -> Indices:
         """The facets `among` these that the others do not imply, by falling leverage."""

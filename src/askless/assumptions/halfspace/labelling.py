@@ -26,6 +26,7 @@ _ROWS_SLID = 4
 _OWN_WORTH = 0.8  # of a row's deciding itself, since other answers might have done that too
 _RARE_SHARE = 0.1
 _ANSWERS_BEFORE_LEAVING = 6  # fewer rows than this can all miss a class that is not rare
+_PULL = 0.7  # standard deviations
 _CROWD = 20  # open rows per column that are too many to ask one by one
 
 
@@ -100,7 +101,8 @@ class LabelChooser:
         has_looked = len(closure.points) >= _ANSWERS_BEFORE_LEAVING
         is_lopsided = has_looked and self._is_lopsided(outlook)
         if is_lopsided:
-            outlook = outlook.toward(rows, self._reach)
+            # The prior weighs rules by volume, but most labellings come from planes among rows.
+            outlook = outlook.toward(rows, self._reach, _PULL)
 
         def best_of(*kinds: Floats) -> Floats | None:
             points, scores, values = synthesis.appraise(chart, outlook, focus, np.vstack(kinds))

@@ -12,7 +12,6 @@ from askless.assumptions.halfspace.ellipsoid import Ellipsoid, squares
 from askless.points import Floats
 
 SURELY_OPEN = 0.9  # of a score: a convex body reaches a standard deviation from its mean
-_PULL = 0.7  # standard deviations
 _DISCOUNT = 4  # a direction that a pending question cuts keeps 1 / (1 + this) of its length
 _TINY = 1e-150
 
@@ -50,16 +49,12 @@ class Outlook:
             bearings = self.place(pending[guessed:])[1]
             self._unspent = inv(np.eye(size) + _DISCOUNT * bearings.T @ bearings)
 
-    def toward(self, rows: Floats, reach: float) -> Outlook:
-        """This outlook with its plane moved toward the rows that score within about `reach`.
-
-        The prior weighs rules by volume, but what is wanted is a labelling, and most labellings
-        come from planes where rows are dense. That matters when the rows are all on one side.
-        """
+    def toward(self, rows: Floats, reach: float, pull: float) -> Outlook:
+        """This outlook, its plane moved up to `pull` toward the rows that score within `reach`."""
         scores, bearings = self.place(rows)
         nearness = softmax(-0.5 * (scores / reach) ** 2)
         moved = copy.copy(self)
-        moved.rule = self.rule - _PULL * self.axes @ ((nearness * np.sign(scores)) @ bearings)
+        moved.rule = self.rule - pull * self.axes @ ((nearness * np.sign(scores)) @ bearings)
         return moved
 
     def place(self, vectors: Floats) -> tuple[Floats, Floats]:

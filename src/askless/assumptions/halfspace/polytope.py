@@ -14,6 +14,7 @@ from askless.points import Floats
 
 _FRAME_WIDTHS = (np.inf, 8, 6, 5, 4, 3.5, 3, 2.5, 2, 1.5, 1, 0.5, 0.25, 0.1, 0.01)  # deviations
 _ROUNDING = 2.0**-46  # of the terms of an inequality; errs toward a smaller polytope
+_SHRINK = 1e-3
 
 Inequalities = tuple[Floats, Floats]
 
@@ -45,8 +46,20 @@ def inequalities(section: Section, max_rows: int, targets: Floats) -> Inequaliti
     spread = np.where(np.ptp(vectors, axis=0) > 0, vectors.std(axis=0), 1.0)
     spare = max_rows - len(pins[1])
     options = [_framed(chart, ranges, middle, width * spread, spare) for width in _FRAME_WIDTHS]
-    rows, ends = max(options, key=lambda o: (targets @ o[0].T <= o[1]).all(axis=1).sum())
+    rows, ends = max(options, key=lambda option: share_held(option, targets))
     return np.vstack([rows, pins[0]]), np.append(ends, pins[1])
+
+
+def share_held(polytope: Inequalities, points: Floats) -> float:
+    rows, ends = polytope
+    return np.count_nonzero((points @ rows.T <= ends).all(axis=1)) / max(1, len(points))
+
+
+def shrunk(polytope: Inequalities, middle: Floats) -> Inequalities:
+    """Drawn in a little, since a halfspace allows more for margins than a hull does."""
+    rows, ends = polytope
+    room = ends - rows @ middle
+    return rows, ends - _SHRINK * room * (room > _ROUNDING * np.abs(rows) @ np.abs(middle))
 
 
 def _pins(section: Section) -> Inequalities:

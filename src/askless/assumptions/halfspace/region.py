@@ -10,10 +10,14 @@ from askless.assumptions.halfspace import synthesis
 from askless.assumptions.halfspace.chart import Chart
 from askless.assumptions.halfspace.outlook import Outlook
 from askless.assumptions.protocol import Closure, Turn
-from askless.points import Floats
+from askless.points import Floats, sample_positions
 
 _DRAWS = 256
 _SLID = 8
+_TARGETS = 1024
+_RECENT = 64
+# In standard deviations of the posterior.
+_FIRST_PULL, _PULL_STEP, _MOST_PULL, _PULL_REACH = 2.0, 0.6, 10.0, 3.0
 
 
 class RegionChooser:
@@ -28,7 +32,7 @@ class RegionChooser:
         rng: np.random.Generator,
     ) -> None:
         self._chart, self._outlook, self._closure, self._rng = chart, outlook, closure, rng
-        self._targets = chart.vectors(targets)
+        self._targets = chart.vectors(targets[sample_positions(len(targets), _TARGETS)])
 
     def propose(self, turn: Turn) -> Floats | None:
         chart, outlook = self._chart, self._outlook(turn.pending)
@@ -36,18 +40,33 @@ class RegionChooser:
         scores, bearings = outlook.place(drawn)
         near = np.argsort(np.abs(scores))[: max(32, 4 * chart.size)]
         focus = outlook.focus(bearings[near], 1.0)
-        for vectors in self._candidates(outlook, focus, drawn[near[:_SLID]]):
-            points, scores, _ = synthesis.appraise(chart, outlook, focus, vectors)
-            point = synthesis.first_open(self._closure, turn, points[:_DRAWS], scores[:_DRAWS])
-            if point is not None:
+        for aim, vectors in self._candidates(outlook, focus, drawn[near[:_SLID]]):
+            points = synthesis.appraise(chart, aim, focus, vectors)[0][:_DRAWS]
+            scores = outlook.place(chart.vectors(points))[0]
+            if (point := synthesis.first_open(self._closure, turn, points, scores)) is not None:
                 return point
         return None
 
-    def _candidates(self, outlook: Outlook, focus: Floats, near: Floats) -> Iterator[Floats]:
+    def _candidates(
+        self, outlook: Outlook, focus: Floats, near: Floats
+    ) -> Iterator[tuple[Outlook, Floats]]:
         """A few good ones; then many, since a coarse grid rounds most of them off the plane."""
-        yield synthesis.in_box(self._chart, outlook, focus, near)
+        for aim in (outlook.toward(self._targets, _PULL_REACH, self._pull()), outlook):
+            yield aim, synthesis.in_box(self._chart, aim, focus, near)
         drawn = self._draw(8 * _DRAWS)
-        yield np.vstack([drawn, synthesis.slid_onto_plane(self._chart, outlook.rule, drawn)])
+        slid = synthesis.slid_onto_plane(self._chart, outlook.rule, drawn)
+        yield outlook, np.vstack([drawn, slid])
+
+    def _pull(self) -> float:
+        """How far to move the plane toward the targets, so that half the answers are yes.
+
+        Examples come right up to the boundary, which the posterior does not know: left alone, it
+        spends five calls in six on noes.
+        """
+        answers, pull = self._closure.answers, _FIRST_PULL
+        for answer in answers[~np.logical_and.accumulate(answers)][-_RECENT:]:
+            pull = min(max(pull + (-_PULL_STEP if answer else _PULL_STEP), 0.0), _MOST_PULL)
+        return pull
 
     def _draw(self, count: int) -> Floats:
         """Targets, jittered by their own spread and, when they are few, by that of the bounds."""

@@ -143,7 +143,7 @@ class Section:
         if not len(points) or self.exact.rule is None:
             return np.ones(len(points), dtype=bool)
         vectors = self.chart.vectors(points)
-        return self.exact.proves(self.chart.signed(points, vectors @ self.exact.rule >= 0))
+        return self.exact.nearly_proves(self.chart.signed(points, vectors @ self.exact.rule >= 0))
 
     def _sections(self, points: Floats, fixed: Bools) -> Iterator[tuple[Indices, Section]]:
         for members, columns in groups(points, fixed):

@@ -9,12 +9,14 @@ from askless.assumptions.halfspace import checker
 from askless.assumptions.halfspace.ellipsoid import Centre, Ellipsoid, squares
 from askless.points import Bools, Floats, Indices
 
-_REACHED = 1e-9  # of a target's length; errs toward handing weights to the checker
+_NEAR = 1e-5  # of a target's length; errs toward a second, slower try
 _ROUNDS, _STEPS_PER_ROUND = 10, 4
 
 
 def nearest_sum(facets: Floats, target: Floats) -> Floats:
     """Non-negative weights whose sum of facets is nearest the target."""
+    if not len(facets):
+        return np.zeros(0)
     try:
         return nnls(facets.T, target, maxiter=30 * len(target) + 3 * len(facets))[0]
     except RuntimeError:
@@ -42,9 +44,14 @@ class ActiveSet:
         while len(active):
             weights = nearest_sum(self._units[active], goal)
             missed = goal - weights @ self._units[active]
-            if missed @ missed <= _REACHED**2 * (goal @ goal):
-                used = active[weights > 0]
-                return self._confirm(used, weights[weights > 0] / self._lengths[used], target)
+            if missed @ missed <= _NEAR**2 * (goal @ goal):
+                if self._confirms(active, weights / self._lengths[active], target):
+                    return True
+                # The axes of a thin cone cost digits, so a near miss is settled without them.
+                return any(
+                    self._confirms(used, nearest_sum(self._facets[used], target), target)
+                    for used in (active[weights > 0], order)
+                )
             # Each pass moves at least one facet out of waiting, so the loop ends.
             helps = self._units[waiting] @ missed
             joining = np.argsort(-helps)[: min(2 * size, np.count_nonzero(helps > 0))]
@@ -53,14 +60,8 @@ class ActiveSet:
             active, waiting = np.append(active, waiting[joining]), np.delete(waiting, joining)
         return False
 
-    def _confirm(self, used: Indices, weights: Floats, target: Floats) -> bool:
-        facets = self._facets[used]
-        if not len(used):
-            return False
-        if not checker.sums_to(facets, weights[None], target[None])[0]:
-            weights = nearest_sum(facets, target)  # the axes of a thin cone cost digits
-            return bool(checker.sums_to(facets, weights[None], target[None])[0])
-        return True
+    def _confirms(self, used: Indices, weights: Floats, target: Floats) -> bool:
+        return bool(checker.sums_to(self._facets[used], weights[None], target[None])[0])
 
 
 class Projector:
