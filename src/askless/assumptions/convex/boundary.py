@@ -6,7 +6,7 @@ import numpy as np
 
 from askless.assumptions.convex.face import Face, Ground
 from askless.assumptions.convex.facets import Facets
-from askless.assumptions.convex.hull import nearest_weights
+from askless.assumptions.convex.hull import homogeneous, nearest_weights
 from askless.assumptions.convex.whitening import Whitening
 from askless.points import Bools, Floats, Indices, blocks
 
@@ -16,6 +16,9 @@ _MOST_YESES = 2000  # in a bulk fit, the outermost
 _MOST_NOES = 480  # in a bulk fit, the latest
 _MOST_CELLS = 1 << 21  # in many columns, fewer of each
 _PRUNED_COLUMNS = 8  # with more, nearly every yes is a vertex
+_QUADRIC_COLUMNS = 8
+_CLEAR, _DECISIVE = 3.0, 20.0
+_BEND = 0.2
 _NOES_AT_ONCE = 12
 _SURPRISING = 0.7  # a no that had this chance of a yes starts a facet
 
@@ -44,11 +47,15 @@ class Boundary(Whitening):
         self.generators = np.vstack([rays, self.lift(points[yeses])])
         self.yes_positions: Indices = yeses
         self.facets = Facets(size)
-        self.facets.add(self.generators, said_yes=True)
+        self.facets.add(self.generators, is_no=False)
         for start in range(0, len(noes), _NOES_AT_ONCE):
             self._add_noes(self.lift(points[noes[start : start + _NOES_AT_ONCE]]))
             self._refit(3)
         self._refit(10)
+        self._quadric: Facets | None = None
+        if not self.rays and 2 < size <= _QUADRIC_COLUMNS + 1:
+            self._quadric = Facets(size * (size + 1) // 2)
+            self._fit_quadric(20)
 
     def lift(self, points: Floats) -> Floats:
         return homogeneous(self.whiten(points))
@@ -66,14 +73,15 @@ class Boundary(Whitening):
             if answers[position]:
                 self.generators = np.vstack([self.generators, self.lift(point)])
                 self.yes_positions = np.append(self.yes_positions, position)
-                self.facets.add(self.lift(point), said_yes=True)
+                self.facets.add(self.lift(point), is_no=False)
             else:
                 self._add_noes(self.lift(point))
             self._refit(2)
+            self._fit_quadric(2)
         self._seen = len(points)
 
     def _add_noes(self, rows: Floats) -> None:
-        self.facets.add(rows, said_yes=False)
+        self.facets.add(rows, is_no=True)
         for no in range(len(self.facets.rows) - len(rows), len(self.facets.rows)):
             self._explain(no)
 
@@ -83,10 +91,27 @@ class Boundary(Whitening):
         if self.has_yes and len(noes := np.flatnonzero(facets.is_no)):
             self._explain(noes[facets.chance(facets.rows[noes]).argmax()])
 
+    def _fit_quadric(self, sweeps: int) -> None:
+        """One curved facet, as a rival to the flat ones, until it falls too far behind."""
+        quadric, rows, is_no = self._quadric, self.facets.rows, self.facets.is_no
+        if quadric is None or not self.has_yes or not is_no.any():
+            return
+        quadric.add(_curved(rows[len(quadric.rows) :]), is_no[len(quadric.rows) :])
+        if not len(quadric.means):
+            quadric.start(int(is_no.argmax()), np.append(np.zeros(quadric.rows.shape[1] - 1), 1.0))
+        quadric.refit(sweeps)
+        if quadric.misfit > 1.3 * self.facets.misfit + _DECISIVE:
+            self._quadric = None
+
+    @property
+    def is_round(self) -> bool:
+        """Whether one quadric predicts the answers better than the flat facets do."""
+        return self._quadric is not None and self._quadric.misfit < self.facets.misfit - _CLEAR
+
     def _explain(self, no: int) -> None:
         """Start a facet for a no that the others do not explain."""
         point = self.facets.rows[no, :-1]
-        if self.has_yes and self.chance(point[None])[0] > _SURPRISING:
+        if self.has_yes and self.facets.chance(self.facets.rows[no, None])[0] > _SURPRISING:
             gap = self.gap(point)
             if np.linalg.norm(gap) > TOUCHING:
                 self.facets.start(no, np.append(-gap, gap @ point))
@@ -99,12 +124,19 @@ class Boundary(Whitening):
 
     def chance(self, whitened: Floats) -> Floats:
         """The probability that no known plane rejects each point."""
+        if self._quadric is not None and self.is_round:
+            return self._quadric.chance(_curved(homogeneous(whitened)))
         return self.facets.chance(homogeneous(whitened))
 
     def last_likely(self, start: Floats, end: Floats, least_chance: float) -> Floats:
         """The point furthest along a segment that has this chance of a yes, or else its start."""
-        path = start + np.linspace(0, 1, 33)[:, None] * (end - start)
-        return path[np.flatnonzero(self.chance(path) >= least_chance).max(initial=0)]
+        for _ in range(2):
+            path = start + np.linspace(0, 1, 17)[:, None] * (end - start)
+            last = np.flatnonzero(self.chance(path) >= least_chance).max(initial=0)
+            if last == len(path) - 1:
+                return end
+            start, end = path[last], path[last + 1]
+        return start
 
     def lean(self, points: Floats) -> Floats:
         """The distance inside the nearest plane. With no plane, it fades away from the centre."""
@@ -119,9 +151,15 @@ class Boundary(Whitening):
         return lean
 
 
+def _curved(rows: Floats) -> Floats:
+    """Rows (point, 1) with their squares and products, the last being minus the squared length."""
+    points = rows[:, :-1]
+    first, second = np.triu_indices(points.shape[1], 1)
+    squares = points**2
+    mean = squares.mean(axis=1, keepdims=True)
+    shape = np.column_stack([points[:, first] * points[:, second], (squares - mean)[:, 1:] / 2])
+    return np.column_stack([rows, _BEND * shape, -mean * np.sqrt(len(rows.T)) / 2])
+
+
 def unit_normals(planes: Floats) -> Floats:
     return planes / (1e-12 + np.linalg.norm(planes[:, :-1], axis=1))[:, None]
-
-
-def homogeneous(points: Floats) -> Floats:
-    return np.column_stack([points, np.ones(len(points))])

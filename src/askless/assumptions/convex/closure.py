@@ -178,8 +178,7 @@ class ConvexClosure(Closure):
 
     def _unfenced(self) -> Indices:
         """The noes that may be in the hull. Each other one keeps a plane that no yes is beyond."""
-        fresh = np.arange(self._fenced_at, len(self.points))
-        fresh = self.points[fresh[self.answers[fresh]]]
+        fresh = self.points[self._fenced_at :][self.answers[self._fenced_at :]]
         self._fenced_at = len(self.points)
         broken = np.ones(len(self._noes), dtype=bool)
         broken[: len(self._fences)] = (self._fences[:, :-1] @ fresh.T >= self._fences[:, -1:]).any(

@@ -32,6 +32,7 @@ class Facets:
         self.covariances: Floats = np.empty((0, size, size))
         self.rows: Floats = np.empty((0, size))
         self.is_no: Bools = np.empty(0, dtype=bool)
+        self.misfit = 0.0  # minus the log chance of each answer, given all the others
         self._prior: Floats = np.eye(size)
         self._sites: Floats = np.empty((2, 0, 0))  # precision and shift, by facet and row
         # Each row's products of two entries, so that all variances are one matrix product.
@@ -50,9 +51,9 @@ class Facets:
         doubts = self.covariances @ row
         return self.means - caution * doubts / np.sqrt(np.abs(doubts @ row) + 1e-12)[:, None]
 
-    def add(self, rows: Floats, said_yes: bool) -> None:
+    def add(self, rows: Floats, is_no: Bools | bool) -> None:
         self.rows = np.vstack([self.rows, rows])
-        self.is_no = np.append(self.is_no, np.full(len(rows), not said_yes))
+        self.is_no = np.append(self.is_no, np.full(len(rows), is_no))
         first, second = self._pairs
         self._products = np.vstack([self._products, rows[:, first] * rows[:, second]])
         self._sites = np.concatenate([self._sites, np.zeros((2, len(self.means), len(rows)))], 2)
@@ -66,7 +67,7 @@ class Facets:
         sites = np.zeros((2, 1, len(near)))
         mean, covariance = self._posterior(sites, *data[:2])
         for damping in _FIRST_DAMPINGS:
-            sites, _ = self._update(mean, covariance, sites, *data, damping)
+            sites, _, _ = self._update(mean, covariance, sites, *data, damping)
             mean, covariance = self._posterior(sites, *data[:2])
         self._sites = np.concatenate([self._sites, np.zeros((2, 1, len(self.rows)))], axis=1)
         self._sites[:, -1, near] = sites[:, 0]
@@ -78,7 +79,7 @@ class Facets:
             return
         data = self.rows, self._products, self.is_no
         for _ in range(sweeps):
-            self._sites, needs = self._update(
+            self._sites, needs, self.misfit = self._update(
                 self.means, self.covariances, self._sites, *data, _DAMPING
             )
             self.means, self.covariances = self._posterior(self._sites, *data[:2])
@@ -103,8 +104,8 @@ class Facets:
         products: Floats,
         is_no: Bools,
         damping: float,
-    ) -> tuple[Floats, Floats]:
-        """New sites, and for each facet the expected number of noes that only it explains."""
+    ) -> tuple[Floats, Floats, float]:
+        """New sites; the expected number of noes that only each facet explains; the misfit."""
         first, second = self._pairs
         heights = means @ rows.T
         variances = (covariances[:, first, second] * (2.0 - (first == second))) @ products.T
@@ -119,7 +120,9 @@ class Facets:
         deviation = np.sqrt(spread + _BLUR**2)
         score = np.clip(centre / deviation, -6.0, 6.0)
         inside = ndtr(score)
-        inside_all = np.exp(np.bincount(row, np.log(inside), len(rows))).take(row)
+        chances = np.exp(np.bincount(row, np.log(inside), len(rows)))
+        misfit = -np.log(np.maximum(np.abs(is_no - chances), 1e-3)).sum()
+        inside_all = chances.take(row)
         odds = np.where(is_no.take(row), -inside_all / (1 + 1e-12 - inside_all), 1.0) / inside
         hazard = odds * np.exp(-0.5 * score**2) / np.sqrt(2 * np.pi)
         pull = np.maximum(hazard * (hazard + score), 0.0) / deviation**2
@@ -128,7 +131,7 @@ class Facets:
         sites[0].put(cells, precision + damping * (pull / left - precision))
         sites[1].put(cells, shift + damping * ((hazard / deviation + pull * centre) / left - shift))
         needs = np.bincount(facet, np.maximum(-odds, 0.0) * (1 - inside), len(means))
-        return sites, needs.astype(float)
+        return sites, needs.astype(float), misfit
 
     def _learn_prior(self, needs: Floats) -> None:
         """Facets of one rule tend to be alike, so expect the vague ones to resemble the sharp."""

@@ -6,9 +6,10 @@ import numpy as np
 
 from askless.assumptions.convex import checker
 from askless.assumptions.convex.face import Face
-from askless.assumptions.convex.hull import Hull, nearest_weights
+from askless.assumptions.convex.hull import Hull, homogeneous, nearest_weights
 from askless.points import Bools, Floats, Indices, blocks
 
+_NOISE = 1e-9  # in gauges; errs toward trying a proof
 _PAIR_CELLS = 1 << 20
 _SMALL_WALK = 256  # pairs: a walk of fewer costs mostly overhead
 
@@ -58,23 +59,33 @@ def _shadowing(face: Face, hull: Hull, noes: Floats, points: Floats, verifying: 
     found = np.full(len(points), -1)
     demand, noes = face.demand(noes, verifying), noes[:, face.axes]
     facets = hull.search(noes)
+    planes = np.column_stack([facets.normals, -facets.floor + _NOISE])
+    planes /= (1e-3 + np.abs(facets.floor - 1))[:, None]
     for span, block in blocks(points[:, face.axes], _PAIR_CELLS * len(face.axes) // len(noes)):
-        # A point must be at least as far beyond a no's facet as that no is.
-        beyond = hull.local(block) @ facets.normals.T - facets.floor
-        promise = beyond / (1e-3 + np.abs(facets.floor - 1))
-        rows, tried = np.nonzero(beyond >= -1e-9)
-        order = np.lexsort((-promise[rows, tried], rows))
-        rows, tried = rows[order], tried[order]
-        rank = np.arange(len(rows)) - rows.searchsorted(rows)
-        limit = 1
-        while len(rows):
-            now = (rank < limit) | (len(rows) <= _SMALL_WALK)
-            row, no = rows[now], tried[now]
-            proved = hull.holds_with(noes[no], facets.bases[no], block[row], demand[no])
-            found[span.start + row[proved]] = no[proved]
-            later = ~now & (found[span.start + rows] < 0)
-            rows, tried, rank, limit = rows[later], tried[later], rank[later], 4 * limit
+        # A point must be at least as far beyond a no's facet as that no is. The more times as far,
+        # the likelier it is to shadow that no.
+        promise = homogeneous(hull.local(block)) @ planes.T
+        left, tries = np.arange(len(block)), 1
+        while len(left):
+            rows, no = _most_promising(promise, max(tries, _SMALL_WALK // len(left)))
+            proved = hull.holds_with(noes[no], facets.bases[no], block[left[rows]], demand[no])
+            found[span.start + left[rows[proved]]] = no[proved]
+            promise[rows, no] = -1.0
+            again = np.setdiff1d(rows, rows[proved])
+            left, promise, tries = left[again], promise[again], 4 * tries
     return found
+
+
+def _most_promising(promise: Floats, count: int) -> tuple[Indices, Indices]:
+    """The places of the `count` largest entries in each row, less those that are negative."""
+    if count >= promise.shape[1]:
+        best = np.tile(np.arange(promise.shape[1]), (len(promise), 1))
+    elif count == 1:
+        best = promise.argmax(axis=1, keepdims=True)
+    else:
+        best = np.argpartition(promise, -count, axis=1)[:, -count:]
+    rows, places = np.nonzero(np.take_along_axis(promise, best, axis=1) >= 0)
+    return rows, best[rows, places]
 
 
 def fences(face: Face, points: Floats) -> Floats:
@@ -82,7 +93,7 @@ def fences(face: Face, points: Floats) -> Floats:
     found = np.zeros((len(points), points.shape[1] + 1))
     if face.hull is not None:
         facets = face.hull.search(points[:, face.axes])
-        found[:, face.axes] = facets.normals * (facets.floor > 1 + 1e-9)[:, None] / face.scale
+        found[:, face.axes] = facets.normals * (facets.floor > 1 + _NOISE)[:, None] / face.scale
         found[:, -1] = np.einsum("nd,nd->n", found[:, :-1], points)
     return found
 

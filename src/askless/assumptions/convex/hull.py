@@ -168,6 +168,10 @@ class Hull:
         return (slice(start, start + size) for start in range(0, count, size))
 
 
+def homogeneous(points: Floats) -> Floats:
+    return np.column_stack([points, np.ones(len(points))])
+
+
 def nearest_weights(generators: Floats, point: Floats) -> Floats:
     """Weights whose mixture is the point of the hull nearest to `point`: at most d + 1 are used."""
     offsets = generators.T.copy()

@@ -1,142 +1,143 @@
-"""Questions that force the rows of a table."""
+"""Questions that force the rows of a table: of three kinds, by which has lately settled most."""
 
 from __future__ import annotations
 
-import math
+from enum import IntEnum
 
 import numpy as np
 
 from askless.assumptions.convex.boundary import Boundary
 from askless.assumptions.convex.face import Ground
+from askless.assumptions.convex.openrows import OpenRows
 from askless.assumptions.convex.reach import Reach, Wanted
 from askless.assumptions.pool import Pool
-from askless.assumptions.protocol import UNKNOWN, Turn
-from askless.points import Floats, Indices, sample_positions, take
+from askless.assumptions.protocol import Turn
+from askless.points import Bools, Floats, key, sample_positions, take
 
-_WORKING = 64
 _SAMPLE = 2048
-_LONGEST_SCAN = 1 << 16
 _LIKELY = 0.3  # the least chance of a yes that makes a row worth reaching for
-_SURE = 0.7  # a question that stands in for a row has this chance of settling it
-_REACH_FOR_NO = 0.3  # noes force more once the yeses are wide, so they too call for reaching
+_REACH_FOR_NO = 0.3  # a no forces more once the yeses are wide, so it too calls for reaching
+_SURE = 0.7  # by the model, the chance that a stand-in settles its row
+_RIGHT_SHARE = 0.75  # stand-ins stay nearer their rows until this share of them do
 
-# Reaching settles nothing until the hull is wide. It gets one call for this many open rows on
-# trust, and after that only while it settles more than a row a call.
-_ROWS_PER_TRIAL = 8
-_MEMORY = 0.9
-_FORGIVENESS = 0.02  # added to its yield each turn, so that it is tried again now and then
+# Reaching settles nothing until the hull is wide, so it gets one call for this many open rows
+# on trust.
+_ROWS_PER_TRIAL = 16
+_MEMORY = 0.93
+_FORGIVENESS = 1.003  # every yield grows so each turn, and so every kind is tried again
+_TEACHING = 1.3  # made-up points also teach the model, which pays later
+
+# Proving the open rows again is the main cost of a turn. It waits until about this share of them
+# may have been settled, or for this many answers.
+_STALE_SHARE, _STALE_ANSWERS = 0.02, 8
 
 
-class OpenRows:
-    """A few open rows, which are a fair sample of all that are left."""
-
-    def __init__(self, pool: Pool, rng: np.random.Generator) -> None:
-        self._pool, count = pool, len(pool.rows)
-        self.positions: Indices = np.empty(0, dtype=np.intp)
-        # A stride that shares no factor with the count visits each row once, in a scattered order.
-        self._stride = next(
-            s for s in range(int(0.618 * count), count + 2) if math.gcd(s, count) == 1
-        )
-        self._offset, self._scanned = int(rng.integers(count)), 0
-
-    @property
-    def weight(self) -> float:
-        """How many open rows each of these stands for."""
-        return len(self._pool.rows) / max(1, self._scanned)
-
-    def refill(self, turn: Turn) -> Indices:
-        """Scan on until there are enough that may be asked. Returns the new ones."""
-        count, known = len(self._pool.rows), len(self.positions)
-        while len(self.positions) < _WORKING * 3 / 4 and self._scanned < count:
-            size = min(_WORKING + self._scanned // 4, _LONGEST_SCAN, count - self._scanned)
-            steps = self._scanned + np.arange(size)
-            positions = (self._offset + steps * self._stride) % count
-            found = np.flatnonzero(self._pool.settle(positions) == UNKNOWN)
-            room = _WORKING - len(self.positions)
-            self._scanned += found[room] if len(found) > room else size
-            positions = positions[found[:room]]
-            allowed = turn.allows(take(self._pool.rows, positions))
-            self.positions = np.append(self.positions, positions[allowed])
-        return self.positions[known:]
+class Kind(IntEnum):
+    ROW = 0
+    STAND_IN = 1  # on the ray through a row, and nearer the boundary
+    REACH = 2
 
 
 class LabelChooser:
-    """Reaches for the likely yeses while that pays, and otherwise settles one open row at least."""
-
     def __init__(self, pool: Pool, ground: Ground, rng: np.random.Generator) -> None:
-        self._pool, self._directions, self._rng = pool, ground.directions, rng
-        closure, like = pool.closure, take(pool.rows, sample_positions(len(pool.rows), _SAMPLE))
-        self._boundary = Boundary(ground, closure.points, closure.answers, like)
+        self._closure, self._directions, self._rng = pool.closure, ground.directions, rng
+        like = take(pool.rows, sample_positions(len(pool.rows), _SAMPLE))
+        self._boundary = Boundary(ground, pool.closure.points, pool.closure.answers, like)
         self._open = OpenRows(pool, rng)
-        self._wanted = Wanted(self._boundary)
+        self._wanted = Wanted(self._boundary)  # the open rows, in the same order
         self._reach = Reach(self._boundary, like)
-        self._seen = len(closure.points)
-        self._yield = 2.0
+        self._seen = len(pool.closure.points)
+        self._asked: dict[bytes, tuple[Kind, bool]] = {}  # with the answer that was expected
+        self._unjudged: list[tuple[Kind, bool]] = []  # with whether each settled its own row
+        self._yields = np.full(len(Kind), 1.5)  # rows settled by one call
+        self._stride = 1.0
 
     def propose(self, turn: Turn) -> Floats | None:
         self._follow(turn)
-        rows = take(self._pool.rows, self._open.positions)
+        rows, boundary = self._open.rows, self._boundary
         if not len(rows):
             return None
-        if not self._boundary.has_yes:
-            return self._first_yes(rows, turn)
-        chances = self._boundary.chance(self._wanted.points)
-        if not turn.may_synthesize or not len(self._boundary.backward):
-            return rows[np.argmax(self._row_promise(chances))]
-        pick, likely = self._rng.integers(len(rows)), chances > _LIKELY
-        self._yield += _FORGIVENESS
-        pays = self._yield > 1 or self._seen * _ROWS_PER_TRIAL < len(rows) * self._open.weight
-        if pays and (likely[pick] or self._rng.random() < _REACH_FOR_NO):
+        if not boundary.has_yes or not len(boundary.backward):
+            return self._first_yes(turn)
+        chances = boundary.chance(self._wanted.points)
+        pick, likely = int(self._rng.integers(len(rows))), chances > _LIKELY
+        self._yields *= _FORGIVENESS
+        pays = turn.may_synthesize & (_TEACHING * self._yields > self._yields[Kind.ROW])
+        if turn.may_synthesize and self._seen * _ROWS_PER_TRIAL < len(rows) * self._open.weight:
+            pays[:] = True
+        kind, point = Kind.REACH, None
+        if pays[Kind.REACH] and (likely[pick] or self._rng.random() < _REACH_FOR_NO):
             point = self._reach.propose(self._wanted, likely, turn, self._rng)
-            if point is not None:
-                return point
-        return self._stand_in(rows[pick], chances[pick] > 0.5, turn)
+        if point is None and pays[Kind.STAND_IN]:
+            kind, point = Kind.STAND_IN, self._stand_in(pick, chances[pick] > 0.5, turn)
+        if point is None:
+            kind, point = Kind.ROW, self._best_row(chances)
+        self._asked[key(point)] = kind, chances[pick] > 0.5
+        return point
 
-    def _first_yes(self, rows: Floats, turn: Turn) -> Floats:
+    def _first_yes(self, turn: Turn) -> Floats:
         """The most central row, moved as far as it can go in each good direction."""
         space = self._boundary.space
-        row = rows[np.argmin(np.linalg.norm(self._wanted.points, axis=1))]
+        row = self._open.rows[np.argmin(np.linalg.norm(self._wanted.points, axis=1))]
         if not turn.may_synthesize or not self._directions.any():
             return row
         best = np.where(self._directions > 0, space.upper, space.lower)
         point = space.snap(np.where(self._directions == 0, row, best)[None])
         return point[0] if turn.allows(point)[0] else row
 
-    def _row_promise(self, chances: Floats) -> Floats:
-        """A yes settles most from far outside the hull, and a no from just outside it."""
-        as_yes = self._wanted.gains(self._wanted.points) @ chances
-        as_no = (1 - chances) @ self._wanted.gains(self._wanted.points)
-        return chances * as_yes + (1 - chances) * as_no
+    def _best_row(self, chances: Floats) -> Floats:
+        """A yes helps the rows that it lies past, and a no those that lie past it."""
+        gains = self._wanted.gains(self._wanted.points)
+        promise = chances * (gains @ chances) + (1 - chances) * ((1 - chances) @ gains)
+        return self._open.rows[np.argmax(promise)]
 
-    def _stand_in(self, row: Floats, likely_yes: bool, turn: Turn) -> Floats:
-        """A point on the ray through a row, nearer the boundary: its likely answer settles more."""
-        boundary = self._boundary
-        start = boundary.whiten(row[None])[0]
+    def _stand_in(self, pick: int, likely_yes: bool, turn: Turn) -> Floats | None:
+        boundary, start = self._boundary, self._wanted.points[pick]
         centre = boundary.generators[boundary.rays :, :-1].mean(axis=0)
-        path = start + np.linspace(0, 1 if likely_yes else -1, 65)[:, None] * (start - centre)
-        points = boundary.space.snap(boundary.unwhiten(path))
-        chances = boundary.chance(boundary.whiten(points))
+        moves = np.linspace(0, 1 if likely_yes else -1, 65)[:, None] * (start - centre)
+        points = boundary.space.snap(boundary.unwhiten(start + moves))
+        snapped = boundary.whiten(points)
+        chances = boundary.chance(snapped)
         sure = (chances if likely_yes else 1 - chances) >= _SURE
-        # Rounding or the bounds can take a point off the ray, and then it may miss the row.
-        sure &= (
-            np.linalg.norm(boundary.whiten(points) - path, axis=1)
-            <= np.linalg.norm(path - start, axis=1) / 4
-        )
-        point = points[np.flatnonzero(sure).max(initial=0), None]
-        return point[0] if sure[1:].any() and turn.allows(point)[0] else row
+        # Rounding or the bounds can take a point so far off the ray that it misses the row.
+        sure &= np.linalg.norm(snapped - start - moves, axis=1) < np.linalg.norm(moves, axis=1) / 4
+        step = int(self._stride * np.flatnonzero(sure).max(initial=0))
+        return points[step] if sure[step] and turn.allows(points[step, None])[0] else None
 
     def _follow(self, turn: Turn) -> None:
-        pool, boundary, closure = self._pool, self._boundary, self._pool.closure
+        boundary, closure = self._boundary, self._closure
         boundary.follow(closure.points, closure.answers)
         points, answers = closure.points[self._seen :], closure.answers[self._seen :]
         self._seen = len(closure.points)
-        still_open = pool.settle(self._open.positions) == UNKNOWN
         for point, said_yes in zip(points, answers, strict=True):
-            if self._reach.learn(point, said_yes):
-                settled = np.count_nonzero(~still_open) * self._open.weight / len(points)
-                self._yield = _MEMORY * self._yield + (1 - _MEMORY) * settled
-        still_open &= turn.allows(take(pool.rows, self._open.positions))
-        self._open.positions = self._open.positions[still_open]
-        self._wanted.keep(still_open)
+            self._learn(point, said_yes)
+        self._keep(turn.allows(self._open.rows))
+        left, waited = len(self._open.rows) * self._open.weight, len(self._unjudged)
+        if waited >= _STALE_ANSWERS or waited * self._yields.max() > _STALE_SHARE * left:
+            still_open = self._open.still_open()
+            self._judge(int((~still_open).sum()))
+            self._keep(still_open)
         self._wanted.refresh(boundary.whiten(points[answers]))
-        self._wanted.add(boundary.whiten(take(pool.rows, self._open.refill(turn))))
+        if not self._unjudged or not len(self._open.rows):
+            self._wanted.add(boundary.whiten(self._open.refill(turn)))
+
+    def _keep(self, kept: Bools) -> None:
+        self._open.keep(kept)
+        self._wanted.keep(kept)
+
+    def _learn(self, point: Floats, said_yes: bool) -> None:
+        self._reach.learn(point, said_yes)
+        kind, expected = self._asked.pop(key(point), (Kind.ROW, said_yes))
+        self._unjudged.append((kind, kind is Kind.STAND_IN and said_yes == expected))
+        if kind is Kind.STAND_IN:
+            change = np.exp(0.3 * ((said_yes == expected) - _RIGHT_SHARE))
+            self._stride = min(1.0, self._stride * change)
+
+    def _judge(self, settled: int) -> None:
+        """Share out the rows just settled. One that was aimed at stands only for itself."""
+        aimed_at = sum(own for _, own in self._unjudged)
+        others = max(0, settled - aimed_at) * self._open.weight / len(self._unjudged)
+        for kind, own in self._unjudged:
+            earned = others + (own or kind is Kind.ROW)
+            self._yields[kind] = _MEMORY * self._yields[kind] + (1 - _MEMORY) * earned
+        self._unjudged.clear()

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from askless.assumptions.convex.boundary import homogeneous
 from askless.assumptions.convex.face import Face
 from askless.assumptions.convex.fitting import Gauge, Polytope, fit
 from askless.assumptions.convex.forcing import inside_face
-from askless.assumptions.convex.hull import Hull
+from askless.assumptions.convex.hull import Hull, homogeneous
 from askless.assumptions.convex.lookalikes import Lookalikes
 from askless.errors import InputError
 from askless.points import Floats, sample_positions

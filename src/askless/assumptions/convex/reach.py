@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 from scipy.optimize import nnls
+from scipy.special import ndtr
 
-from askless.assumptions.convex.boundary import TOUCHING, Boundary, homogeneous, unit_normals
+from askless.assumptions.convex.boundary import TOUCHING, Boundary, unit_normals
+from askless.assumptions.convex.hull import homogeneous
 from askless.assumptions.protocol import Turn
 from askless.points import Bools, Floats, key
 
@@ -16,6 +18,7 @@ _RADIUS = 2.0  # questions stay within this many times the data's own reach
 _ODDS = 0.5
 _HOPELESS = 0.05  # rounding onto a coarse grid can leave so small a chance of a yes
 _YES_SHARE = 0.5  # what the caution steers toward
+_ROUND_YES_SHARE = 0.8  # one quadric is soon learned, so fewer calls need go to noes
 _STEP = 0.15
 _MOST_DEVIATIONS, _MOST_CAUTION = 1.6, 5.0
 
@@ -82,15 +85,16 @@ class Reach:
         self._proposed: set[bytes] = set()
         self._failures = 0  # in a row: far out, an oracle may give no answer at all
 
-    def learn(self, point: Floats, said_yes: bool) -> bool:
-        """Grow bolder after a yes and more cautious after a no. False for another's question."""
+    def learn(self, point: Floats, said_yes: bool) -> None:
+        """Grow bolder after a yes and more cautious after a no."""
         if key(point) not in self._proposed:
-            return False
+            return
         self._proposed.remove(key(point))
         self._failures = 0
-        self._caution += _STEP * (_YES_SHARE - said_yes)
+        self._caution += _STEP * (
+            (_ROUND_YES_SHARE if self._boundary.is_round else _YES_SHARE) - said_yes
+        )
         self._caution = min(max(self._caution, 0.0), _MOST_CAUTION)
-        return True
 
     def propose(
         self, wanted: Wanted, likely: Bools, turn: Turn, rng: np.random.Generator
@@ -116,12 +120,14 @@ class Reach:
 
     def _aim(self, start: Floats, gap: Floats) -> Floats:
         boundary, caution = self._boundary, min(self._caution, _MOST_DEVIATIONS)
+        stride = np.exp(caution - self._caution - max(0, self._failures - 1))
+        if boundary.is_round:
+            return boundary.last_likely(start, (1 + stride) * start, ndtr(caution))
         far, walls, vertex = start + _FAR * gap / np.linalg.norm(gap), self._walls, start
         # A facet's deviation depends on the place, so the walls are drawn again at each vertex.
         for deviations in (0.0, caution, caution):
             walls = np.vstack([walls, boundary.facets.walls(np.append(vertex, 1.0), deviations)])
             vertex = _project(far, walls, vertex)
-        stride = np.exp(caution - self._caution - max(0, self._failures - 1))
         end = start + stride * (vertex - start)
         aimed = boundary.last_likely(end / 2, end, _ODDS)
         return aimed if aimed @ gap > start @ gap else boundary.last_likely(start, end, _ODDS)
