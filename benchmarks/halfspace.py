@@ -16,7 +16,7 @@ from benchmarks.measure import geometric_mean, print_table, timed
 from benchmarks.workloads.pools import SUITE, counting_bound, make
 
 SEEDS = 5
-SLOW_PEER_SEEDS = 1  # for the peers that take hundreds of calls
+SLOW_PEER_SEEDS = 3  # for scikit-activeml's defaults, which take hundreds of calls
 MOST_PEER_CALLS = 1000
 
 
@@ -50,7 +50,7 @@ def proofs():
         ratios.append(calls / bound)
         unordered = median(
             peers.random_order(rows, truth, np.random.default_rng(0))
-            for rows, truth, *_ in tables(*table, SLOW_PEER_SEEDS)
+            for rows, truth, *_ in tables(*table, seeds=1)
         )
         yield title(*table), round(bound), calls, ratios[-1], wrong, unknown, unordered
     yield "Geometric mean", "", "", geometric_mean(ratios), "", "", ""
@@ -77,11 +77,14 @@ def guesses():
             until_right = partial(peers.calls_until_right, truth=truth, most=MOST_PEER_CALLS)
             scaled, rng = peers.standardized(rows), np.random.default_rng(seed)
             ours.append(calls_until_guess_is_right(rows, truth, oracle))
-            tuned.append(until_right(peers.activeml(scaled, truth, rng, **peers.TUNED)))
+            outermost = np.argsort(-np.linalg.norm(scaled, axis=1))  # finds a rare class sooner
+            tuned.append(until_right(peers.activeml(scaled, truth, outermost, **peers.TUNED)))
             synthesis.append(until_right(peers.ellipsoid_synthesis(rows, *rule)))
             if seed < SLOW_PEER_SEEDS:
-                default.append(until_right(peers.activeml(scaled, truth, rng)))
-        ratios.append(median(ours) / min(median(tuned), median(synthesis)))
+                default.append(
+                    until_right(peers.activeml(scaled, truth, rng.permutation(len(rows))))
+                )
+        ratios.append(median(ours) / min(map(median, (default, tuned, synthesis))))
         medians = map(median, (ours, default, tuned, synthesis))
         shown = (f"{calls:,}+" if calls == MOST_PEER_CALLS else calls for calls in medians)
         yield title(*table), *shown, ratios[-1]
@@ -193,7 +196,7 @@ def regions():
 def main():
     with threadpool_limits(1):
         print_table(
-            f"Calls to prove every row (median of {SEEDS} seeds; random order: {SLOW_PEER_SEEDS})",
+            f"Calls to prove every row (median of {SEEDS} seeds; random order: 1)",
             ("Table", "Counting bound", "askless", "÷ bound", "Wrong", "Unknown", "Random order"),
             proofs(),
         )

@@ -1,7 +1,7 @@
 """Other ways to label a table under a linear rule.
 
 None of the learners can tell when to stop. They are stopped in hindsight, at the first moment
-that their guess is right on every row, and are handed one yes and one no to start from.
+that their guess is right on every row.
 """
 
 import warnings
@@ -29,13 +29,14 @@ def calls_until_right(guesses: Iterator, truth, most: int) -> int:
         return min(next(right, most), most)
 
 
-def first_pair(truth, rng):
-    return [rng.choice(np.flatnonzero(truth == side)) for side in (True, False)]
+def until_both_labels(order, truth) -> list:
+    """A classifier needs a yes and a no, so rows are asked in this order until it has them."""
+    return list(order[: np.argmax(truth[order] != truth[order[0]]) + 1])
 
 
 def uncertainty_loop(rows, truth, rng) -> Iterator:
     """Plain scikit-learn: refit, then ask the row nearest the boundary."""
-    asked = first_pair(truth, rng)
+    asked = until_both_labels(rng.permutation(len(rows)), truth)
     while len(asked) < len(rows):
         scores = LogisticRegression(**TUNED).fit(rows[asked], truth[asked]).decision_function(rows)
         yield len(asked), scores > 0
@@ -44,14 +45,14 @@ def uncertainty_loop(rows, truth, rng) -> Iterator:
         asked.append(int(scores.argmin()))
 
 
-def activeml(rows, truth, rng, **settings) -> Iterator:
+def activeml(rows, truth, order, **settings) -> Iterator:
     """scikit-activeml's uncertainty sampling around a logistic regression."""
     from skactiveml.classifier import SklearnClassifier
     from skactiveml.pool import UncertaintySampling
 
     model = SklearnClassifier(LogisticRegression(**settings), classes=[0, 1], random_state=0)
     strategy = UncertaintySampling(random_state=0)
-    known, asking = np.full(len(rows), np.nan), first_pair(truth, rng)
+    known, asking = np.full(len(rows), np.nan), until_both_labels(order, truth)
     while True:
         known[asking] = truth[asking]
         asked = ~np.isnan(known)
