@@ -18,8 +18,12 @@ GOOD = np.random.default_rng(0).uniform(-0.5, 0.5, (100, 2))
 POINTS = np.random.default_rng(1).uniform(-2.5, 2.5, (2000, 2))
 
 
-def always(point):
-    return True
+class Always:
+    def __call__(self, point):
+        return True
+
+    def __repr__(self):  # part of each test's name, which must be the same in every process
+        return "Always()"
 
 
 def in_disc(point):
@@ -35,7 +39,7 @@ def model(oracle=in_disc, **options):
 
 
 @estimator_checks.parametrize_with_checks(
-    [SafeRegion(always, assume=assume, budget=5) for assume in ("convex", "halfspace")],
+    [SafeRegion(Always(), assume=assume, budget=5) for assume in ("convex", "halfspace")],
     expected_failed_checks=lambda estimator: {
         "check_outliers_train": "it wants outliers among the training rows, which are all good"
     },

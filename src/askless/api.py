@@ -161,6 +161,8 @@ def run(
             executor=executor,
             timeout=timeout,
         ) as opened:
-            session.take_over(oracle.automatic)
+            # Under a time-out that means no, its length is part of what the oracle is.
+            limit = f" within {timeout}" if options.timeout_means_no else ""
+            session.take_over(oracle.automatic, oracle.version() + limit)
             Runner(session, opened, recovery_id, watch).run()
         return session.result()

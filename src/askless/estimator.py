@@ -80,6 +80,9 @@ class SafeRegion(base.BaseEstimator):
             del self.region_  # a refit that fails must not leave the old region in force
         examples = validation.validate_data(self, X)
         _require_all_good(y)
+        marks = np.asarray([] if y is None else y).ravel()
+        if marked := set(marks.tolist()) == {0, 1} and len(marks) == len(examples):
+            examples = examples[marks == 1]
         if hasattr(self, "feature_names_in_"):
             examples = tables.named(examples, self.feature_names_in_.tolist())
         arguments = self.get_params(deep=False)
@@ -88,8 +91,8 @@ class SafeRegion(base.BaseEstimator):
             raise InputError(f"options holds {name!r}: give it to SafeRegion itself")
         if "columns" in options:
             raise InputError("options holds 'columns': select them before SafeRegion gets X")
-        if y is not None and set(np.asarray(y).ravel().tolist()) == {0, 1}:
-            # scikit-learn hands any y to a detector, but these zeros may well mark bad rows.
+        if marked:
+            # scikit-learn hands any y to a detector, and some people mark the bad rows with 1.
             options = options | {"check_examples": True}
         self.region_ = learn_region(examples, **arguments, **options)
         self.offset_ = 0.5

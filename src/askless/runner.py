@@ -16,6 +16,7 @@ from askless.study.session import Session
 
 RECOVERY_SECONDS = 10.0  # once calls have cost this much, their answers are worth a file
 _FAILURES_AT_START = 5
+_POLL_SECONDS = 0.1  # once polars is imported, Ctrl-C no longer ends a wait that has no time-out
 
 # Every answer is written before the next question. Waiting for the disk takes milliseconds, so
 # answers that took less than this in all are synced with the next: a power cut loses no more.
@@ -64,11 +65,15 @@ class Runner:
             except Undo:
                 self._session.undo(entries[0])
             return True
-        wait(self._in_flight, return_when=FIRST_COMPLETED)
+        while self._in_flight and not wait(self._in_flight, _POLL_SECONDS, FIRST_COMPLETED).done:
+            pass
         return bool(self._in_flight)
 
     def _collect(self, future: Future[list[Outcome]]) -> None:
         entries, outcomes = self._in_flight[future], future.result()
+        self._has_worked |= any(outcome.answer is not Answer.FAILED for outcome in outcomes)
+        # In place, since `_salvage` tells stored outcomes by their identity.
+        outcomes[:] = map(self._history.task.as_declared, outcomes)
         before, self._seconds = self._seconds, self._seconds + sum(o.seconds for o in outcomes)
         sync = self._seconds - self._synced >= _SYNC_SECONDS
         self._synced = self._seconds if sync else self._synced
@@ -78,8 +83,7 @@ class Runner:
         del self._in_flight[future]
         for entry, outcome in zip(entries, outcomes, strict=True):
             self._session.study(entry)
-            self._has_worked |= outcome.answer is not Answer.FAILED
-            if self._history.task.reads_as(outcome) is Answer.FAILED:
+            if outcome.answer is Answer.FAILED:
                 self._failed[entry.id] = outcome
         if self._has_worked:
             self._failed.clear()

@@ -50,15 +50,18 @@ def verify(
     which trusts no solver and no chooser.
     """
     if _names_region(record):
-        evidence = load_region(record).evidence
-        return _check_labels(evidence, *_labels(claim, evidence.space.columns, options))
+        region = load_region(record)
+        return _check_labels(
+            region.evidence, *_labels(claim, region.columns, region.named, options)
+        )
     claim = load_region(claim) if _names_region(claim) else claim
     with closing(Journal.existing(record, only_read=True)) as journal:
         histories = (History(task, journal) for task in journal.tasks())
         if isinstance(claim, Region):
             results = (_check_region(claim, history) for history in histories)
         else:
-            labels = _labels(claim, next(journal.tasks()).space.columns, options)
+            task = next(journal.tasks())
+            labels = _labels(claim, task.space.columns, task.named, options)
             results = (_check_journal(history, *labels) for history in histories)
         # A journal may have served several tables and assumptions. One must bear the claim out.
         latest = next(results)
@@ -66,23 +69,20 @@ def verify(
 
 
 def _names_region(path: Any) -> bool:
-    return isinstance(path, str | os.PathLike) and Path(path).suffix.lower() == ".json"
+    if not isinstance(path, str | os.PathLike) or not Path(path).is_file():
+        return False
+    with Path(path).open("rb") as file:
+        return file.read(1) == b"{"
 
 
 def _labels(
-    claim: Any, columns: tuple[str, ...], options: tables.ReadOptions
+    claim: Any, columns: tuple[str, ...], named: bool, options: tables.ReadOptions
 ) -> tuple[Floats, Verdicts, Bools]:
     if isinstance(claim, Labels):
         return claim.table.values, claim.verdicts, claim.asked
     if isinstance(claim, Region):
         raise InputError("a region is verified against its journal, not against another region")
-    # Without names on record, the columns are those of the table that hold numbers.
-    wanted = None if columns == tables.default_names(len(columns)) else columns
-    if isinstance(claim, str | os.PathLike):
-        claim = tables.read_table(claim, columns=wanted, options=options)
-    table = tables.as_table(claim, columns=wanted, what="labels")
-    if len(table.columns) != len(columns):
-        table = tables.as_table(table, columns=columns, what="labels")
+    table = tables.matching(claim, columns, named, options)
     return table.values, *tables.read_marks(table)
 
 

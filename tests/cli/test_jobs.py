@@ -8,6 +8,8 @@ import signal
 import subprocess
 import sys
 import termios
+import time
+from functools import partial
 
 import highspy
 import numpy as np
@@ -94,6 +96,14 @@ def test_a_violation_hands_out_no_label(cli, tmp_path):
     cli("status", "out.csv.journal", code=3)
 
 
+def test_the_assumption_that_a_violation_suggests_can_be_pasted(cli, tmp_path):
+    flags = ("--python", "sim.py:linear", "-o", "out.csv")
+    refuted = cli("label", "rows.csv", "--assume", "monotone(temp up, cores down)", *flags, code=3)
+    assert "monotone(temp up, cores up)" in refuted.stderr
+    cli("label", "rows.csv", "--assume", "monotone(temp up, cores up)", *flags)
+    assert_right(tmp_path / "out.csv")
+
+
 def test_a_script_that_dies_on_import_is_never_a_no(cli, tmp_path):
     (tmp_path / "broken.py").write_text("import no_such_solver")
     flags = ("--command", f"{sys.executable} broken.py", "--no-code", 1, "--journal", "j")
@@ -103,9 +113,21 @@ def test_a_script_that_dies_on_import_is_never_a_no(cli, tmp_path):
 
 def test_ctrl_c_keeps_everything(cli):
     flags = ("--assume", "halfspace", "--python", "sim.py:hangs", "--journal", "j")
-    restore = lambda: signal.signal(signal.SIGINT, signal.default_int_handler)  # noqa: E731
+    restore = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
     cli("label", "rows.csv", *flags, code=130, preexec_fn=restore)
     assert json.loads(cli("status", "j", "--json").stdout)["answers"] == 1
+
+
+@pytest.mark.parametrize("oracle", [("--prompt",), ("--server", "sleep 600", "--workers", "2")])
+def test_ctrl_c_ends_a_wait_at_once(tmp_path, oracle):
+    command = [sys.executable, "-m", "askless", "label", "rows.csv", "--assume", "convex", *oracle]
+    restore = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
+    with subprocess.Popen(command, cwd=tmp_path, stdin=subprocess.PIPE, preexec_fn=restore) as run:
+        while not (tmp_path / "rows.labels.csv.journal-wal").exists() and run.poll() is None:
+            time.sleep(0.05)
+        time.sleep(0.5)
+        run.send_signal(signal.SIGINT)
+        assert run.wait(timeout=30) == 130
 
 
 def test_a_person_can_skip_and_undo(cli, tmp_path):

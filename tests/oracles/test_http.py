@@ -127,16 +127,21 @@ def test_credentials_are_sent_and_never_shown(ask, site, caplog):
         reply(json.dumps([handler.path, str(handler.headers), token]), 401)(handler)
 
     site.replies = [echo]
-    url = site.url.replace("//", "//me:pass%40word@") + "?v=2&api_key=query-secret"
+    url = (
+        site.url.replace("//", "//me:pass%40word@") + "?v=2&api_key=query-secret&access=odd-secret"
+    )
     oracle = Http(url, {"X-Access": "Bearer header-secret"})
     with caplog.at_level(logging.DEBUG):
         [outcome] = ask(oracle, (0, 0))
     [(_, path, headers, *_)] = site.seen
     basic = base64.b64encode(b"me:pass@word").decode()
-    assert path.endswith("query-secret") and headers["Authorization"] == f"Basic {basic}"
-    assert oracle.oracle_id == f"{site.url}?v=2&api_key=***"
+    assert (
+        path.endswith("query-secret&access=odd-secret")
+        and headers["Authorization"] == f"Basic {basic}"
+    )
+    assert oracle.oracle_id[:-8] == f"{site.url}?v=2&api_key=***&access=#"
     assert "POST /test" in caplog.text and "401" in outcome.detail
-    for secret in ("query-secret", "header-secret", "pass%40word", basic):
+    for secret in ("query-secret", "odd-secret", "header-secret", "pass%40word", basic):
         assert secret not in repr(oracle) + outcome.detail + caplog.text
 
 

@@ -65,7 +65,7 @@ def test_a_correction_clears_a_violation():
     assert study.result().yes.all()
 
 
-@pytest.mark.parametrize("said", [askless.SKIP, None, np.nan, "yes", 2])
+@pytest.mark.parametrize("said", [askless.SKIP, None, np.nan, 2])
 def test_what_is_not_an_answer_gives_no_label_and_is_not_asked_again(said):
     study = Study.for_labels(ROWS, assume="halfspace")
     [question] = study.ask()
@@ -95,7 +95,21 @@ def test_an_answer_about_another_point_is_recorded_there():
     assert study.pending == []
 
 
+def test_each_correction_replaces_the_last_one():
+    study = Study.for_labels(np.arange(100.0)[:, None], assume=askless.Monotone(1))
+    [question] = study.ask()
+    study.tell(question.id, True, point=[9])
+    with pytest.raises(askless.InputError, match="already answered"):
+        study.tell(question.id, True, point=[90])
+    for answer, yeses, noes in ((True, 10, 0), (False, 0, 91), (askless.SKIP, 0, 0)):
+        study.tell(question.id, answer, point=[90], correct=True)
+        assert (study.result().yes.sum(), study.result().no.sum()) == (yeses, noes)
+
+
 def test_mistakes_are_named():
+    study = Study.for_labels(ROWS, assume="halfspace")
+    with pytest.raises(askless.InputError, match="not the text 'yes'"):
+        study.tell(study.ask()[0].id, "yes")
     with pytest.raises(askless.InputError, match="no question with the id 9"):
         Study.for_labels(ROWS, assume="halfspace").tell(9, True)
     with pytest.raises(askless.InputError, match="Try budget"):

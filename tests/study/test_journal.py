@@ -119,6 +119,21 @@ def test_a_changed_oracle_is_caught_and_nothing_is_deleted(tmp_path, limit):
     assert_all_right(label(tmp_path / "j", above(1)), ROWS.sum(axis=1) > 1)
 
 
+def test_an_edited_oracle_is_rechecked_more_thoroughly(tmp_path):
+    def plain(x):
+        return x.sum() > 1
+
+    def reworded(x):
+        return sum(x) > 1
+
+    label(tmp_path / "j", plain)
+    assert [label(tmp_path / "j", oracle).calls for oracle in (plain, reworded, reworded)] == [
+        2,
+        20,
+        2,
+    ]
+
+
 def test_another_oracle_or_other_columns_are_refused(tmp_path):
     label(tmp_path / "j", above(1), budget=3)
     with pytest.raises(askless.InputError, match="from the oracle 'sum', not 'other'"):

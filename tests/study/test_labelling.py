@@ -64,6 +64,19 @@ def test_whole_columns_reach_the_oracle_as_ints_and_no_point_twice(make):
     assert len(set(seen)) == len(seen) > 5
 
 
+@pytest.mark.parametrize("assume", ["halfspace", "convex", askless.Monotone(1)])
+def test_a_float32_table_reaches_the_oracle_as_float32(assume):
+    rows = (np.random.default_rng(0).integers(0, 21, (600, 3)) / 10).astype(np.float32)
+    frame = pd.DataFrame(rows, columns=list("abc"))
+    assert_all_right(
+        askless.label(frame, lambda p: p["a"] >= 0.7, assume=assume), rows[:, 0] >= 0.7
+    )
+    labels = askless.label(rows, lambda x: x[0] + x[1] + x[2] >= 3.0, assume=assume, margin=1e-5)
+    asked = labels.asked
+    assert (labels.yes[asked] == (rows[:, 0] + rows[:, 1] + rows[:, 2] >= 3.0)[asked]).all()
+    assert (labels.evidence.points == labels.evidence.points.astype(np.float32)).all()
+
+
 def test_repeated_rows_cost_one_call_each():
     rows = np.array([[0.0, 1.0], [2.0, 3.0]] * 5)
     labels = askless.label(rows, Recorder(above_one), assume="halfspace")

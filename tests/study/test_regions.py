@@ -58,14 +58,34 @@ def test_the_bound_holds_for_every_size_of_a_growing_region_at_once():
 
 
 def test_held_out_examples_steer_nothing_and_join_afterwards():
-    moved, held_out = EXAMPLES.copy(), Split.of(len(EXAMPLES), 0).held_out
-    moved[held_out] *= 1.999 / np.linalg.norm(moved[held_out], axis=1, keepdims=True)
+    rim = 1.999 * EXAMPLES / np.linalg.norm(EXAMPLES, axis=1, keepdims=True)
+    moved = np.vstack([EXAMPLES[Split.of(EXAMPLES, 0).learned], rim[Split.of(rim, 0).held_out]])
     first, second = Recorder(in_disc), Recorder(in_disc)
     learn(EXAMPLES, first, bounds=None, budget=30, audit=0)
     region = learn(moved, second, bounds=None, budget=30, audit=0)
     assert first.asked == second.asked
     assert region.contains(moved).all()
     assert region.coverage < 0.5
+
+
+@pytest.mark.parametrize("through", ["journal", "known"])
+def test_yeses_that_were_aimed_at_the_examples_do_not_count_toward_coverage(through, tmp_path):
+    rng, assume = np.random.default_rng(0), askless.Monotone(1)
+    rows, fresh = rng.normal(size=(300, 10)), rng.normal(size=(4000, 10))
+    options = {"assume": assume, "bounds": BOUNDS, "audit": 0, "oracle_id": "sum"}
+    labels = askless.label(rows, lambda x: x.sum() > 0, journal=tmp_path / "j", **options)
+    known = (labels.evidence.points, labels.evidence.answers)
+    options[through] = tmp_path / "j" if through == "journal" else known
+    region = learn(rows[labels.yes], budget=0, **options)
+    assert region.coverage <= region.contains(fresh[fresh.sum(axis=1) > 0]).mean()
+    assert region.contains(labels.evidence.points[labels.evidence.answers]).all()
+
+
+def test_columns_are_matched_by_name_even_when_named_like_an_array():
+    examples = pd.DataFrame({"x0": [0, 9, 0, 9], "x1": [0, 0, 1, 1]})
+    for given in (examples, examples.to_numpy()):
+        region = learn(given, bounds=(0, 9), budget=0)
+        assert region.contains(pd.DataFrame({"x1": [5, 0.5], "x0": [0.5, 5]})).tolist() == [0, 1]
 
 
 def test_a_drawing_function_goes_on_until_the_bound_is_reached():

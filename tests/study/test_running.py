@@ -85,6 +85,13 @@ def test_a_crash_means_no_only_while_it_is_declared(tmp_path):
     assert not label(oracle, journal=tmp_path / "j", budget=0).no.any()
 
 
+def test_failures_from_before_the_declaration_stay_failures(tmp_path):
+    options = {"journal": tmp_path / "j", "oracle_id": "solver"}
+    with pytest.raises(askless.OracleFailed):
+        label(lambda x: 1 / 0, **options)
+    assert_all_right(label(lambda x: x.sum() > 1, crash_means_no=True, **options), TRUTH)
+
+
 def test_a_time_out_means_no_only_if_declared():
     def oracle(x):
         time.sleep(0 if x[0] < 2 else 60)

@@ -41,7 +41,7 @@ def ask(journal: str, count: int, pending: bool, output: str) -> None:
     tables.check_output(output, [journal], rows=0)
     with Study.open(journal) as study:
         history = study.session.history
-        _require_told(output, history)
+        require_told(output, history)
         questions = study.pending if pending else study.ask(count)
         entries = [history.entries[question.id] for question in questions]
         tables.write_rows(output, sheet(study.session, entries, [None] * len(entries)))
@@ -125,12 +125,13 @@ def _replies(cells: tables.Cells, history: History) -> Iterator[_Reply]:
         entry = history.entries[int(id)]
         point = entry.point
         if returned is not None:
+            returned[number] = space.representable(returned[number])
             same = np.abs(returned[number] - point) <= _slack(point, space)
             point = np.where(same, point, returned[number])
         yield _Reply(cells.place(row), entry, answer, point)
 
 
-def _require_told(path: str, history: History) -> None:
+def require_told(path: str, history: History) -> None:
     """Refuse to write over a sheet that is the only copy of some answer."""
     if not os.path.isfile(path):
         return

@@ -24,7 +24,7 @@ from askless.study.session import Session
 _AUDIT = 3  # the default of 30 would be several times what identifying costs
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class _NamedTests(Arguments):
     """Shows the oracle a test's name beside its index."""
 
@@ -52,7 +52,9 @@ def identify(given: Flags) -> None:
 
     def open_session(rows: Any, options: Options, exclusive: bool) -> Session:
         session = opening.for_labels(rows, options, exclusive=exclusive)
-        session.arguments = _NamedTests(("test", "name"), True, (True, False), True, table.tests)
+        session.arguments = _NamedTests(
+            ("test", "name"), True, (True, False), True, tests=table.tests
+        )
         return session
 
     rows = tables.named(np.arange(len(table.tests))[:, None], ["test"])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -57,6 +58,8 @@ def run(
             options["executor"] = stack.enter_context(oracles.dask_executor(address))
         if oracle.automatic and sys.stderr.isatty() and not console.is_quiet():
             options["watch"] = stack.enter_context(_progress_bar(options["budget"]))
+        if hasattr(signal, "siginterrupt"):  # polars makes a read at the prompt sit out Ctrl-C
+            signal.siginterrupt(signal.SIGINT, True)
         stack.enter_context(console.oracle_prints_to_stderr())
         return api.run(open_session, data, oracle=oracle, **options)
 
@@ -104,9 +107,11 @@ def _run_job(
     try:
         if oracle is not None:
             return run(open_session, data, oracle, given)
+        if given["budget"] is not None:
+            raise InputError("--budget limits one run of an oracle: by hand, ask -n sets the pace")
         options = {name: given[name] for name in given.keys() - {*_RUNNING, "dask"}}
         with closing(open_session(data, Options.of(options))) as session:
-            return session.result()
+            return session.result(lifetime=True)
     except AssumptionViolated:
         _write_report(given["journal"], report, None)
         raise
@@ -115,7 +120,11 @@ def _run_job(
 def _close(result: Labels | Region, output: str, as_json: bool, given: Flags) -> None:
     journal = given["journal"]
     _write_report(journal, given["report"], result)
-    lines = [result.summary(), f"Wrote {output}. Every answer is in {journal}."]
+    begun = result.calls or not given["by_hand"]
+    lines = [
+        result.summary() if begun else "Nothing is answered yet.",
+        f"Wrote {output}. Every answer is in {journal}.",
+    ]
     if output == "-":
         lines[-1] = f"Every answer is in {journal}."
     if given["by_hand"] and result.stop == "budget":

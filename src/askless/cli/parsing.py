@@ -65,6 +65,11 @@ def interval(text: str) -> tuple[float, float]:
 
 def take_assumption(given: Flags, columns: Sequence[str]) -> Assumption:
     text, up, down = given.pop("assume"), names(given.pop("up")), names(given.pop("down"))
+    # As askless itself prints it, such as "monotone(memory up, load down)".
+    if spelled := re.search(r"(?<=monotone)\((.*)\)", text):
+        text = text.replace(spelled[0], "")
+        for name, way in re.findall(r"\s*(.+?) (up|down)(?:,|$)", spelled[1]):
+            (up if way == "up" else down).append(name)
     up, down = ([find_column(name, columns) or name for name in way] for way in (up, down))
     for name in set(up) & set(down):
         raise InputError(f"the column {name!r} is in both --up and --down")

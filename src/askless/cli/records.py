@@ -28,6 +28,7 @@ def answers(journal: str, output: str) -> None:
     tables.check_output(output, [journal], rows=0)
     with closing(opening.from_journal(journal, only_read=True)) as session:
         history = session.history
+        by_hand.require_told(output, history)
         entries = [*history.answered.values(), *history.unanswerable.values()]
         words = [entry.answer.value for entry in entries if entry.answer is not None]
         purposes = {"askless_purpose": [entry.purpose.value for entry in entries]}

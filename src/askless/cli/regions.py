@@ -15,6 +15,7 @@ from askless.errors import InputError
 from askless.points import locate
 from askless.results import Boxes, Constraints, Region, load_region
 from askless.results.region import percent
+from askless.study.known import as_point
 
 _FORMATS = {".json": "json", ".lp": "lp"}
 
@@ -23,10 +24,7 @@ def check(region: str, points: str, output: str, as_json: bool, **reading: Any) 
     if output == "-" and as_json:
         raise InputError("only one of the output and the --json summary can go to standard output")
     loaded, options = load_region(region), parsing.take_read_options(reading)
-    table = tables.read_table(
-        points, columns=loaded.columns if loaded.named else None, options=options
-    )
-    table = loaded.table(table)
+    table = tables.matching(points, loaded.columns, loaded.named, options)
     for note in table.notes:
         console.note(note)
     tables.check_output(output, [region, points], rows=len(table.values))
@@ -57,7 +55,8 @@ def export(
 
 def _ranges(region: Region, around: tuple[str, ...]) -> Boxes:
     nominal = parsing.by_column(around, "--around", region.columns, float)
-    lower, upper = np.array(list(region.safe_ranges(nominal).values())).T
+    point = as_point(nominal, region.columns)
+    lower, upper = np.array(list(region.safe_ranges(point).values())).T
     return Boxes(region.evidence.space, lower[None], upper[None])
 
 

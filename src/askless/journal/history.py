@@ -82,12 +82,13 @@ class History:
         """The pending questions that a chooser picked."""
         return [entry for entry in self.pending.values() if entry.purpose is Purpose.LEARN]
 
-    def add_question(self, point: Floats, purpose: Purpose) -> Entry:
+    def add_question(self, point: Floats, purpose: Purpose, replaces: int | None = None) -> Entry:
         id = len(self.entries) + 1
         known = purpose is Purpose.KNOWN
         lead = 1 if known else self.task.lead_needed(id)
         alone = not self.learning()
         entry = self.entries[id] = Entry(id, np.array(point), purpose, not known, lead, alone)
+        entry.replaces = replaces
         self.pending[id] = entry
         self._taken_by.setdefault(key(point), id)
         if self.journal is not None:
@@ -114,6 +115,10 @@ class History:
         before = before or len(self.entries) + 1
         ids = [self._taken_by.get(point.tobytes(), before) for point in points + 0.0]
         return np.array(ids, dtype=np.intp) >= before
+
+    def other_tasks(self) -> Iterator[Task]:
+        if self.journal is not None:
+            yield from self.journal.other_tasks()
 
     def answers(self) -> list[Answered]:
         return [Answered(e.point, e.answer is Answer.YES) for e in self.answered.values()]
@@ -156,7 +161,10 @@ class History:
             self.changed[point] = entry
 
     def _decide(self, entry: Entry) -> Answer | None:
-        said = [self.task.reads_as(outcome) for outcome in entry.calls]
+        said = [
+            self.task.as_declared(call).answer if call.answer is Answer.NO else call.answer
+            for call in entry.calls
+        ]
         lead = said.count(Answer.YES) - said.count(Answer.NO)
         if abs(lead) >= entry.lead:
             return Answer.YES if lead > 0 else Answer.NO

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import math
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from enum import Enum
 from functools import cached_property
 from typing import Any, Literal
@@ -13,7 +13,7 @@ from typing import Any, Literal
 import numpy as np
 
 from askless import assumptions
-from askless.answers import Answer, Failure, Outcome
+from askless.answers import Answer, Outcome
 from askless.assumptions.protocol import Assumption
 from askless.points import Floats, blocks
 from askless.space import Space
@@ -99,10 +99,12 @@ class Task:
         allowed = self.delta * _ERROR_SPREAD / (position * (position - 1))
         return math.ceil(math.log(allowed) / math.log(self.noise / (1 - self.noise)))
 
-    def reads_as(self, outcome: Outcome) -> Answer:
-        """A journal keeps what happened, so that "a crash means no" can be taken back."""
-        declared = isinstance(outcome.cause, Failure) and outcome.cause.value in self.means_no
-        return Answer.NO if declared else outcome.answer
+    def as_declared(self, outcome: Outcome) -> Outcome:
+        """A failure is a no only if that was declared when the call was made, and still is."""
+        if outcome.cause is None:
+            return outcome
+        declared = outcome.cause.value in self.means_no
+        return replace(outcome, answer=Answer.NO if declared else Answer.FAILED)
 
 
 @dataclass(eq=False)
@@ -111,7 +113,8 @@ class Entry:
 
     `lead` is by how many calls one answer must lead the other, which is 1 unless the oracle is
     noisy. `alone` if nothing else was being learned when it was asked. A withdrawn
-    question was corrected or undone, and counts for nothing.
+    question was corrected or undone, and counts for nothing; the one that was told in
+    its place `replaces` it.
     """
 
     id: int
@@ -121,6 +124,7 @@ class Entry:
     lead: int
     alone: bool
     withdrawn: bool = False
+    replaces: int | None = None
     calls: list[Outcome] = field(default_factory=list)
     answer: Answer | None = None
 

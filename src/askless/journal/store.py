@@ -26,13 +26,13 @@ _STORED_CELLS = 2_000_000  # of a larger table to label, only a sample is stored
 _LOCK_WAIT_MS = 2000
 
 _SCHEMA = (
-    "CREATE TABLE oracle (columns TEXT NOT NULL, id TEXT)",
+    "CREATE TABLE oracle (columns TEXT NOT NULL, id TEXT, version TEXT)",
     """CREATE TABLE tasks (id INTEGER PRIMARY KEY, fingerprint TEXT UNIQUE NOT NULL,
         opened INTEGER NOT NULL, settings TEXT NOT NULL)""",
     "CREATE TABLE task_rows (task INTEGER PRIMARY KEY, cells BLOB NOT NULL)",
     """CREATE TABLE questions (id INTEGER PRIMARY KEY, task INTEGER, purpose TEXT NOT NULL,
         point TEXT NOT NULL, lead INTEGER NOT NULL, alone INTEGER NOT NULL,
-        withdrawn INTEGER NOT NULL)""",
+        withdrawn INTEGER NOT NULL, replaces INTEGER)""",
     """CREATE TABLE calls (id INTEGER PRIMARY KEY, question INTEGER NOT NULL,
         answer TEXT NOT NULL, seconds REAL NOT NULL, detail TEXT NOT NULL, cause TEXT)""",
     f"PRAGMA application_id = {_APPLICATION_ID}",
@@ -131,7 +131,7 @@ class Journal:
             if self._is_new():
                 for statement in _SCHEMA:
                     self._db.execute(statement)
-                self._db.execute("INSERT INTO oracle VALUES ('[]', NULL)")
+                self._db.execute("INSERT INTO oracle VALUES ('[]', NULL, NULL)")
             self._claim(task.space.columns, oracle_id)
             self._db.execute(
                 """INSERT INTO tasks (fingerprint, settings, opened)
@@ -159,14 +159,19 @@ class Journal:
 
     def tasks(self) -> Iterator[Task]:
         """The stored tasks, latest first. Each is the current one while it is looked at."""
-        with self._reporting():
-            listed = self._db.execute("SELECT id, settings FROM tasks ORDER BY opened DESC")
-            for self._task_id, settings in listed.fetchall():
-                found = self._db.execute(
-                    "SELECT cells FROM task_rows WHERE task = ?", (self._task_id,)
-                )
-                cells = np.frombuffer(found.fetchone()[0], "<f8")
-                yield Task.from_settings(json.loads(settings), cells)
+        for id, task in self._read_tasks(leaving_out=None):
+            self._task_id = id
+            yield task
+
+    def other_tasks(self) -> Iterator[Task]:
+        return (task for _, task in self._read_tasks(leaving_out=self._task_id))
+
+    def swap_version(self, version: str) -> str | None:
+        """Note the digest of the oracle's code, and give the one from the last run."""
+        with self.transaction(sync=False), self._reporting():
+            last = self._db.execute("SELECT version FROM oracle").fetchone()[0]
+            self._db.execute("UPDATE oracle SET version = ?", (version,))
+        return last
 
     def has_task(self, task: Task) -> bool:
         with self._reporting():
@@ -183,12 +188,12 @@ class Journal:
             # Calls first: a run that is writing adds a question before any of its calls.
             calls = self._db.execute("SELECT * FROM calls ORDER BY id").fetchall()
             entries = {}
-            for id, task, purpose, point, lead, alone, withdrawn in self._db.execute(
+            for id, task, purpose, point, lead, alone, withdrawn, replaces in self._db.execute(
                 "SELECT * FROM questions ORDER BY id"
             ):
                 values, own = np.array(json.loads(point), dtype=float), task == self._task_id
                 entries[id] = Entry(
-                    id, values, Purpose(purpose), own, lead, alone > 0, withdrawn > 0
+                    id, values, Purpose(purpose), own, lead, alone > 0, withdrawn > 0, replaces
                 )
             return entries, [
                 (entries[id], Outcome(Answer(answer), seconds, detail, cause and Failure(cause)))
@@ -199,7 +204,7 @@ class Journal:
         task, point = self._task_id if entry.own else None, json.dumps(entry.point.tolist())
         with self.transaction(sync=False), self._reporting():
             self._db.execute(
-                """INSERT INTO questions VALUES (?, ?, ?, ?, ?, ?, ?)
+                """INSERT INTO questions VALUES (?, ?, ?, ?, ?, ?, ?, ?)
                 ON CONFLICT (id) DO UPDATE SET withdrawn = excluded.withdrawn""",
                 (
                     entry.id,
@@ -209,6 +214,7 @@ class Journal:
                     entry.lead,
                     entry.alone,
                     entry.withdrawn,
+                    entry.replaces,
                 ),
             )
 
@@ -219,6 +225,14 @@ class Journal:
                 "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?)",
                 (entry.id, outcome.answer.value, outcome.seconds, outcome.detail, cause),
             )
+
+    def _read_tasks(self, leaving_out: int | None) -> Iterator[tuple[int, Task]]:
+        with self._reporting():
+            query = "SELECT id, settings FROM tasks WHERE id IS NOT ? ORDER BY opened DESC"
+            for id, settings in self._db.execute(query, (leaving_out,)).fetchall():
+                found = self._db.execute("SELECT cells FROM task_rows WHERE task = ?", (id,))
+                cells = np.frombuffer(found.fetchone()[0], "<f8")
+                yield id, Task.from_settings(json.loads(settings), cells)
 
     def _fold_log(self) -> None:
         self._db.execute("PRAGMA synchronous = EXTRA")
@@ -252,10 +266,13 @@ class Journal:
         return not tables
 
     def _claim(self, columns: Sequence[str], oracle_id: str | None) -> None:
-        stored_columns, stored_id = self._db.execute("SELECT * FROM oracle").fetchone()
+        stored_columns, stored_id = self._db.execute("SELECT columns, id FROM oracle").fetchone()
         if self._db.execute("SELECT 1 FROM calls WHERE answer != 'failed'").fetchone() is None:
             # With no answer to protect, as after a mistyped command, any oracle may take over.
-            if json.loads(stored_columns) != list(columns):
+            if json.loads(stored_columns) != list(columns) or stored_id not in (
+                None,
+                oracle_id or stored_id,
+            ):
                 for table in ("calls", "questions", "task_rows", "tasks"):
                     self._db.execute(f"DELETE FROM {table}")
         elif json.loads(stored_columns) != list(columns):

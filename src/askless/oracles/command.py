@@ -7,6 +7,7 @@ import re
 from askless.answers import Answer, Failure
 from askless.arguments import Arguments
 from askless.errors import InputError
+from askless.oracles import versions
 from askless.oracles.child import Child, Slot, require_posix
 from askless.oracles.credentials import Secrets, masked
 from askless.oracles.protocol import REPLY_LIMIT, Caller, Oracle, PointCaller
@@ -47,6 +48,9 @@ class Command(Oracle):
         self._text = as_text(template)
         self._no_code = no_code
         self.oracle_id = masked(self._text)
+
+    def version(self) -> str:
+        return versions.of_command(self._text)
 
     def check(self, arguments: Arguments) -> None:
         require_posix("a command")

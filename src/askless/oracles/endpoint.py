@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import hashlib
 import logging
 import math
 import random
@@ -31,6 +32,7 @@ _LONGEST_PAUSE = 60.0  # the cap on Retry-After
 _CONNECT_SECONDS = 9.05  # just past a multiple of the 3 s after which TCP sends again
 _TRANSIENT = (408, 429, 500, 502, 503, 504)
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent")  # any other may hold a credential
+_QUERY_WORD = re.compile(r"(?<==)(?![\d.]{1,6}(?:&|$)|\*)[^&]+")
 
 
 class Http(Oracle):
@@ -56,8 +58,9 @@ class Http(Oracle):
             self._headers["authorization"] = f"Basic {base64.b64encode(pair).decode()}"
         self._headers |= _checked({} if headers is None else headers)
         private = (value for name, value in self._headers.items() if name not in _PLAIN_HEADERS)
-        self._secrets = Secrets(url, private)
-        self.oracle_id = masked(self._url)
+        self._secrets = Secrets(url, [*private, *_QUERY_WORD.findall(masked(self._url))])
+        # Any word in a query may be a credential with an unusual name, so only its digest is kept.
+        self.oracle_id = _QUERY_WORD.sub(_digest, masked(self._url))
 
     def caller(self, arguments: Arguments, timeout: float | None) -> Caller:
         return _HttpCaller(self._url, self._headers, self._secrets, arguments, timeout)
@@ -207,3 +210,7 @@ def _connection_pool(url: str) -> PoolManager:
         return urllib3.ProxyManager(address._replace(auth=None).url, proxy_headers=headers)
     except ValueError:
         raise InputError(f"{parts.scheme}_proxy must be an http:// or https:// URL") from None
+
+
+def _digest(word: re.Match[str]) -> str:
+    return f"#{hashlib.sha256(word[0].encode()).hexdigest()[:8]}"

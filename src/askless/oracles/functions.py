@@ -18,6 +18,7 @@ import numpy as np
 from askless.answers import Answer, Failure, Outcome
 from askless.arguments import Arguments
 from askless.errors import InputError
+from askless.oracles import versions
 from askless.oracles.protocol import Caller, CallFailed, Oracle, failed, trace
 from askless.points import Floats
 
@@ -60,6 +61,9 @@ class Function(PythonOracle):
         _check_call(function, "the oracle", "one argument, the point", None)
         self._function = function
 
+    def version(self) -> str:
+        return versions.of_function(self._function)
+
     def build(self, arguments: Arguments) -> Test:
         return self._function
 
@@ -86,6 +90,9 @@ class Vectorized(PythonOracle):
     def __init__(self, function: Test | Oracle) -> None:
         self._inner = _python_oracle(function)
         self.oracle_id = self._inner.oracle_id
+
+    def version(self) -> str:
+        return self._inner.version()
 
     def check(self, arguments: Arguments) -> None:
         self._inner.check(arguments)
@@ -123,6 +130,9 @@ class Classifier(PythonOracle):
         self._yes = 1 if yes is None else yes
         self._model = model
         self._features = [str(name) for name in getattr(model, "feature_names_in_", ())]
+
+    def version(self) -> str:
+        return versions.of_model(self._model)
 
     def check(self, arguments: Arguments) -> None:
         if self._features and arguments.named:

@@ -12,6 +12,7 @@ from types import ModuleType
 
 from askless.arguments import Arguments
 from askless.errors import InputError
+from askless.oracles import versions
 from askless.oracles.functions import PythonOracle, Test, as_oracle
 from askless.oracles.protocol import Oracle
 
@@ -40,6 +41,9 @@ class _Loaded(PythonOracle):
         self.vectorized = inner.vectorized
         self._inner = inner
         self._name = (source, attribute, folder)
+
+    def version(self) -> str:
+        return versions.of_files(self._name[0]) + self._inner.version()
 
     def check(self, arguments: Arguments) -> None:
         self._inner.check(arguments)

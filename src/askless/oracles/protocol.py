@@ -26,6 +26,10 @@ class Oracle(ABC):
     def check(self, arguments: Arguments) -> None:  # noqa: B027
         """Raise InputError for whatever is known to be wrong before a call."""
 
+    def version(self) -> str:
+        """A digest of the oracle's code, as far as that can be seen from here."""
+        return ""
+
     @abstractmethod
     def caller(self, arguments: Arguments, timeout: float | None) -> Caller:
         """A caller for one worker. This is cheap: set-up waits for the first call."""

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from askless.answers import Answer, Failure
 from askless.arguments import Arguments, Values
+from askless.oracles import versions
 from askless.oracles.child import Child, Slot, require_posix
 from askless.oracles.command import never_started
 from askless.oracles.credentials import Secrets, masked
@@ -22,6 +23,9 @@ class Server(Oracle):
     def __init__(self, command: Template) -> None:
         self._text = as_text(command)
         self.oracle_id = masked(self._text)
+
+    def version(self) -> str:
+        return versions.of_command(self._text)
 
     def check(self, arguments: Arguments) -> None:
         require_posix("a server")

@@ -13,9 +13,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betainccinv
 
-from askless.assumptions.protocol import NO, YES
+from askless.assumptions.protocol import NO, YES, Closure
 from askless.points import Bools, Floats
-from askless.results.evidence import Evidence
+from askless.results.evidence import infer_anywhere
 from askless.space import Space
 
 _VOLUME_POINTS = 16_384
@@ -49,9 +49,9 @@ class Yardstick:
     def of_volume(cls, space: Space, delta: float) -> Yardstick:
         return cls(space.uniform(np.random.default_rng(0), _VOLUME_POINTS), delta, True)
 
-    def bound(self, evidence: Evidence, covered: Bools | None = None) -> float:
-        """The coverage of the region that `evidence` forces, or of a part that is `covered`."""
-        verdicts = evidence.infer(self.points, None if self.by_volume else YES)
+    def bound(self, closure: Closure, covered: Bools | None = None) -> float:
+        """The coverage of the region that a closure forces, or of a part that is `covered`."""
+        verdicts = infer_anywhere(closure, self.points, None if self.by_volume else YES)
         missed, count = verdicts != YES if covered is None else ~covered, len(self.points)
         if not self.by_volume:
             return 1 - most_missed(int(missed.sum()), count, self.delta)

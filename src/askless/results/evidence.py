@@ -54,6 +54,15 @@ class Explanation:
         return lines
 
 
+def infer_anywhere(closure: Closure, points: Floats, only: int | None = None) -> Verdicts:
+    """Verdicts for any points. Outside the bounds nothing is claimed."""
+    verdicts = np.zeros(len(points), dtype=np.int8)
+    for span, block in blocks(points, _BATCH_CELLS):
+        inside = closure.space.inside(block)
+        verdicts[span][inside] = closure.infer(block[inside], only)
+    return verdicts
+
+
 def describe(point: Floats, columns: Sequence[str]) -> str:
     return ", ".join(f"{name}={value:.15g}" for name, value in zip(columns, point, strict=True))
 
@@ -84,12 +93,7 @@ class Evidence:
         return replace(self, **{name: getattr(self, name)[kept] for name in _ARRAYS})
 
     def infer(self, points: Floats, only: int | None = None) -> Verdicts:
-        """Verdicts for any points. Outside the bounds nothing is claimed."""
-        verdicts = np.zeros(len(points), dtype=np.int8)
-        for span, block in blocks(points, _BATCH_CELLS):
-            inside = self.space.inside(block)
-            verdicts[span][inside] = self.closure.infer(block[inside], only)
-        return verdicts
+        return infer_anywhere(self.closure, points, only)
 
     def explain(self, point: Floats, verdict: int) -> Explanation:
         if verdict == UNKNOWN:

@@ -86,7 +86,7 @@ class Labels(Result):
             "{rows:,} rows: {yes:,} yes, {no:,} no, {unknown:,} unknown ({asked:,} asked, "
             "{inferred:,} inferred under {}).".format(self.evidence.assumption, **facts),
             self._spent() + (f" That saved {counted(saved, 'call')}." if saved > 0 else ""),
-            self._audit("the inferred rows"),
+            self._audit(),
         ]
         return "\n".join([*lines, *self.run.notes])
 

@@ -37,6 +37,7 @@ class Region(Result):
     """
 
     evidence: Evidence
+    named: bool
     yardstick: Yardstick
     coverage: float
     run: Run
@@ -77,7 +78,7 @@ class Region(Result):
             targets = np.vstack([inside, learned.points[learned.answers]])
         A, b = learned.closure.inequalities(int(max_rows), targets)
         covered = np.all(self.yardstick.points @ A.T <= b, axis=1)
-        return Constraints(self.columns, A, b, self.yardstick.bound(learned, covered))
+        return Constraints(self.columns, A, b, self.yardstick.bound(learned.closure, covered))
 
     def boxes(self) -> Boxes:
         """A monotone region as a union of boxes."""
@@ -100,28 +101,18 @@ class Region(Result):
         return dict(zip(self.columns, ranges, strict=True))
 
     def table(self, points: Any) -> tables.Table:
-        """Points with this region's columns: by name, or by position if either has no names."""
+        """Points with this region's columns, from a table, an array or one point."""
         width = len(self.columns)
         if isinstance(points, Mapping) or (self.named and width > 1 and _is_pandas_row(points)):
             import polars
 
-            points = polars.DataFrame({str(name): np.atleast_1d(v) for name, v in points.items()})
+            columns = {str(name): np.atleast_1d(values) for name, values in points.items()}
+            if len(set(map(len, columns.values()))) > 1:
+                raise InputError("the points' columns differ in length")
+            points = polars.DataFrame(columns)
         elif _is_flat_list(points):
             points = np.reshape(points, (1, -1) if np.size(points) and width > 1 else (-1, width))
-        by_position = isinstance(points, list | tuple | np.ndarray) or not self.named
-        table = tables.as_table(
-            points, columns=None if by_position else self.columns, what="points"
-        )
-        if len(table.columns) != width:
-            raise InputError(
-                f"the region has {counted(width, 'column')} ({', '.join(self.columns)}), "
-                f"but the points have {len(table.columns)}"
-            )
-        return table
-
-    @property
-    def named(self) -> bool:
-        return self.columns != tables.default_names(len(self.columns))
+        return tables.matching(points, self.columns, self.named)
 
     def point(self, point: Any) -> Floats:
         values = self.table(point).values
@@ -148,7 +139,7 @@ class Region(Result):
             f"A region under {self.evidence.assumption}: it covers at least "
             f"{percent(self.coverage)} of {whole} (confidence {1 - self.yardstick.delta:.4g}).",
             self._spent(),
-            self._audit("the points near the examples"),
+            self._audit(),
         ]
         if facts["trusted_examples"]:
             lines.append(
@@ -162,6 +153,7 @@ class Region(Result):
         stored = {
             "format": FORMAT,
             "version": FORMAT_VERSION,
+            "named": self.named,
             "coverage": self.coverage,
             "delta": self.yardstick.delta,
             "run": asdict(self.run),
@@ -207,7 +199,7 @@ def load_region(path: str | os.PathLike[str]) -> Region:
             held_out = np.array(stored["held_out"], dtype=float).reshape(-1, evidence.space.width)
             yardstick = Yardstick(held_out, delta, by_volume=False)
         run = Run(**stored["run"] | {"notes": tuple(stored["run"]["notes"])})
-        return Region(evidence, yardstick, float(stored["coverage"]), run)
+        return Region(evidence, bool(stored["named"]), yardstick, float(stored["coverage"]), run)
     except OSError as error:
         raise InputError(f"cannot read the region {path}: {error.strerror}") from error
     except (ValueError, KeyError, TypeError) as error:

@@ -56,16 +56,17 @@ class Result:
         audit = f", {self.audit_calls:,} of them for the audit" if self.audit_calls else ""
         return f"It took {counted(self.calls, 'call')}{audit}.{_STOPS[self.stop]}"
 
-    def _audit(self, drawn_from: str) -> str:
+    def _audit(self) -> str:
         if not self.run.audited:
-            return "Audit: no forced point was put to the test."
-        text = f"Audit: the oracle agreed on {counted(self.run.audited, 'forced point')}."
-        if self.run.audited_at_random < 3:
-            return f"{text} That is a test, not a proof: a small hole would go unseen."
+            return "Audit: no forced point has been put to the test."
+        text = f"Audit: the oracle agreed on {counted(self.run.audited, 'forced point')}"
+        text += ", counting earlier runs." if self.run.audited > self.audit_calls else "."
+        if self.run.audited_at_random < 5:
+            return f"{text} That is a test of the assumption, not a proof of it."
         share = 1 - 0.05 ** (1 / self.run.audited_at_random)
         return (
-            f"{text} Its random ones rule out (at 95%) a flaw in over {share:.0%} of "
-            f"{drawn_from}; a smaller hole could go unseen."
+            f"{text} The {self.run.audited_at_random} drawn at random would have shown any flaw "
+            f"as large as {share:.0%} (at 95%); a smaller one could go unseen."
         )
 
 

@@ -28,6 +28,7 @@ def space_of(
     bounds: Bounds | None = None,
     steps: ByColumn | None = None,
     margin: ByColumn | None = None,
+    single: Sequence[bool] | None = None,
 ) -> Space:
     """The space of these finite rows. With no rows, `bounds` must cover every column."""
     width = len(columns)
@@ -52,12 +53,15 @@ def space_of(
     for name, values in (("steps", chosen_steps), ("margin", least_margin)):
         if (values < 0).any():
             raise InputError(f"{name} is negative for column {columns[int(values.argmin())]!r}")
+    # A step below the precision of the values is no grid at all.
+    chosen_steps[chosen_steps < 2.0**-53 * np.maximum(-lower, upper)] = 0.0
     return Space(
         columns=tuple(columns),
         lower=lower,
         upper=upper,
         given=given,
         steps=chosen_steps,
+        single=np.zeros(width, dtype=bool) if single is None else np.array(single, dtype=bool),
         least_margin=least_margin,
         relative_margin=float(relative) if np.isnan(given_margin).any() else 0.0,
         flat=detect_flat(rows, sample, lower, upper),

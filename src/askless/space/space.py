@@ -48,6 +48,7 @@ class Space:
 
     `centre` and `scale` (always positive) describe the data, for heuristics and conditioning.
     `given` marks the columns whose bounds the user gave; the others have those of the data.
+    `single` marks those that the oracle gets as float32, like the rows that it is used to.
     """
 
     columns: tuple[str, ...]
@@ -55,6 +56,7 @@ class Space:
     upper: Floats
     given: Bools
     steps: Floats
+    single: Bools
     least_margin: Floats
     relative_margin: float
     flat: Flat
@@ -102,20 +104,30 @@ class Space:
     def grid_bounds(self) -> tuple[Floats, Floats]:
         """The outermost values on each column's step; the bounds, if none lies within them."""
         low, high = self._round(self.lower), self._round(self.upper)
-        low = self._round(low + self.steps * (low < self.lower))
-        high = self._round(high - self.steps * (high > self.upper))
+        finest = self.single * 2.0**-23 * np.abs([low, high])  # at least one float32 apart
+        low = self._round(low + np.maximum(self.steps, finest[0]) * (low < self.lower))
+        high = self._round(high - np.maximum(self.steps, finest[1]) * (high > self.upper))
         return np.where(low <= high, low, self.lower), np.where(low <= high, high, self.upper)
 
     def _onto_grid(self, points: Floats) -> Floats:
         low, high = self.grid_bounds
         return np.minimum(np.maximum(self._round(points), low), high) + 0.0
 
-    def _round(self, points: Floats) -> Floats:
-        if not self.steps.any():
+    def representable(self, points: Floats) -> Floats:
+        """The values that the oracle would see."""
+        if not self.single.any():
             return points
-        # One division of whole numbers gives the float that prints shortest: 0.3, not 3 * 0.1.
-        above, below = self._step_fractions
-        return np.where(self.steps > 0, np.rint(points * below / above) * above / below, points)
+        with np.errstate(over="ignore"):
+            return np.where(self.single, points.astype(np.float32), points)
+
+    def _round(self, points: Floats) -> Floats:
+        if self.steps.any():
+            # One division of whole numbers gives the float that prints shortest: 0.3, not 3 * 0.1.
+            above, below = self._step_fractions
+            points = np.where(
+                self.steps > 0, np.rint(points * below / above) * above / below, points
+            )
+        return self.representable(points)
 
     @cached_property
     def _step_fractions(self) -> Floats:
@@ -132,6 +144,7 @@ class Space:
         return cls(
             columns=tuple(stored["columns"]),
             given=np.array(stored["given"], dtype=bool).reshape(width),
+            single=np.array(stored["single"], dtype=bool).reshape(width),
             relative_margin=float(stored["relative_margin"]),
             flat=Flat(
                 np.array(flat["free"], dtype=np.intp),

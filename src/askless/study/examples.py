@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import inspect
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,9 +13,9 @@ import numpy as np
 
 from askless.errors import InputError
 from askless.journal import Task
-from askless.points import Bools, Floats, extent
+from askless.points import Bools, Floats, extent, key
 from askless.results.coverage import examples_needed
-from askless.space import Space, space_of
+from askless.space import Space
 from askless.space.options import given_limits, require_inside
 from askless.study.options import Options
 from askless.tables import Table, as_table, default_names
@@ -32,15 +34,27 @@ class Split:
     watched: Bools
 
     @classmethod
-    def of(cls, count: int, drawn: int) -> Split:
+    def of(cls, rows: Floats, drawn: int) -> Split:
+        count = len(rows)
         if drawn:
             # A plateau leads to more draws and so to other questions: it needs its own examples.
             part = np.digitize(np.arange(count), [drawn, drawn + drawn // 3])
             return cls(part == 2, part == 0, part == 1)
-        # By position alone, so that another seed, assumption or longer table holds out the same.
-        held_out = np.random.default_rng(0).random(count) < HELD_OUT_SHARE
+        held_out = np.fromiter(_lots(rows), float, count) < HELD_OUT_SHARE
         held_out &= count >= _FEWEST_TO_SPLIT
         return cls(~held_out, held_out, held_out)
+
+
+def _lots(rows: Floats) -> Iterator[float]:
+    """A uniform number for each row, which stays as the seed, the order or other rows change.
+
+    Each copy of a point draws its own, as independent examples must.
+    """
+    copies = Counter[bytes]()
+    for point in map(key, rows):
+        copies[point] += 1
+        digest = hashlib.blake2b(point + copies[point].to_bytes(8), digest_size=8).digest()
+        yield int.from_bytes(digest) / 2**64
 
 
 class Drawer:
@@ -100,16 +114,12 @@ def region_task(examples: Any, options: Options) -> tuple[Task, Drawer | None]:
         table = _no_examples(options)
     else:
         table = as_table(examples, columns=options.columns, what="examples")
-    bounds = options.assume.default_bounds() if options.bounds is None else options.bounds
-    limits = given_limits(bounds, table.columns)
+    limits = given_limits(options.limits, table.columns)
     if drawer is None:
         require_inside(table.values, table.columns, *limits)
-    learned = table.values[Split.of(len(table.values), drawn).learned]
+    learned = table.values[Split.of(table.values, drawn).learned]
     learned = learned[((learned >= limits[0]) & (learned <= limits[1])).all(axis=1)]
-    blind = options.steps is None and not len(learned)
-    steps = options.assume.default_steps() if blind else options.steps
-    space = space_of(learned, table.columns, bounds=bounds, steps=steps, margin=options.margin)
-    return options.task("region", table, space, drawn), drawer
+    return options.task("region", table, options.space(learned, table), drawn), drawer
 
 
 def widened(space: Space, examples: Floats) -> Space:
@@ -125,7 +135,7 @@ def widened(space: Space, examples: Floats) -> Space:
 
 
 def _no_examples(options: Options) -> Table:
-    bounds = options.assume.default_bounds() if options.bounds is None else options.bounds
+    bounds = options.limits
     named = isinstance(bounds, Mapping) or options.columns is not None
     if options.columns is not None:
         columns = tuple(options.columns)

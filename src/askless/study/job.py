@@ -65,6 +65,7 @@ class Job(ABC):
 
     def allows(self, points: Floats, before: int | None = None) -> Bools:
         allowed = self.history.is_new(points, before) & self.space.flat.holds(points)
+        allowed &= np.all(self.space.representable(points) == points, axis=1)
         if before is None and len(self.history.unanswerable) >= _FAILED_NEIGHBOURS:
             allowed[allowed] = self._safety(points[allowed], _FAILED_NEIGHBOURS) >= 1
         return allowed
@@ -193,17 +194,3 @@ class Job(ABC):
 def conflict_in(closure: Closure) -> Floats | None:
     proof = closure.conflict() if len(closure.points) else None
     return None if proof is None else closure.points[proof.positions]
-
-
-def beyond_margin(closure: Closure, points: Floats) -> Bools:
-    """An estimate: whether moving each point by a few margins leaves its likely label alone."""
-    lean, moves = closure.lean(points), 4 * closure.space.margins(points)
-    swing = np.zeros(len(points))
-    for column in closure.space.flat.free:
-        moved = points.copy()
-        inward = np.where(points[:, column] > closure.space.centre[column], -1.0, 1.0)
-        moved[:, column] += inward * moves[:, column]
-        moved = closure.space.flat.lift(moved[:, closure.space.flat.free])
-        moved = moved.clip(closure.space.lower, closure.space.upper)
-        swing += np.abs(closure.lean(moved) - lean)
-    return np.abs(lean) > swing

@@ -34,8 +34,10 @@ def read_known(known: Any, columns: Sequence[str]) -> list[Answered]:
     if len(known) == 2 and not _is_pair(known[0], known[1]):
         by_name = hasattr(known[0], "columns")
         points = tables.as_table(known[0], columns=columns if by_name else None, what="known")
-        if len(points.values) != len(known[1]):
-            raise InputError(f"known has {len(points.values)} points and {len(known[1])} answers")
+        if np.shape(known[1]) != (len(points.values),):
+            raise InputError(
+                f"known has {len(points.values)} points and {np.size(known[1])} answers"
+            )
         known = list(zip(points.values, known[1], strict=True))
     answers = []
     for pair in known:
@@ -55,20 +57,23 @@ def _is_pair(*candidates: Any) -> bool:
     )
 
 
-def add_known(session: Session, answers: Sequence[Answered], *, correct: bool = False) -> None:
-    """Record the answers that are new. One that opposes an earlier answer must be a correction."""
+def already_answered(point: Floats, answer: bool, columns: Sequence[str]) -> InputError:
+    return InputError(
+        f"{describe(point, columns)} was already answered {'yes' if answer else 'no'}. To replace "
+        "that answer, tell the new one as a correction: correct=True (--correct)"
+    )
+
+
+def add_known(session: Session, answers: Sequence[Answered]) -> None:
+    """Record the answers that are new. One that opposes an earlier answer is an error."""
     history = session.history
     said = {point: entry.answer is Answer.YES for point, entry in history.answered.items()}
     new = []
     for point, answer in answers:
         earlier = said.get(key(point))
-        if earlier is not None and earlier != answer and not correct:
-            raise InputError(
-                f"{describe(point, history.task.space.columns)} was already answered "
-                f"{'yes' if earlier else 'no'}. To replace that answer, tell the new one as a "
-                "correction: correct=True (--correct)"
-            )
-        if earlier != answer or (correct and key(point) in history.changed):
+        if earlier is not None and earlier != answer:
+            raise already_answered(point, earlier, history.task.space.columns)
+        if earlier is None:
             said[key(point)] = answer
             new.append(Answered(point, answer))
     with history.transaction():

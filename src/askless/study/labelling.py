@@ -15,7 +15,8 @@ from askless.journal.history import answers_of, points_of
 from askless.points import Floats, Indices, blocks, distinct, locate, sample_positions, take
 from askless.results import Evidence, Labels, Run, Stop
 from askless.results.run import counted
-from askless.study.job import Job, beyond_margin, conflict_in
+from askless.study.job import Job, conflict_in
+from askless.study.rechecks import beyond_margin
 from askless.tables import Table
 
 _SMALL_TABLE = 50  # up to this many distinct rows, a run never costs more than asking them all
@@ -115,7 +116,7 @@ class LabelJob(Job):
         if len(self.feed) < 20:
             return
         recent = self.closure.points[-2048:]
-        near = self.closure.has_margin and np.count_nonzero(~beyond_margin(self.closure, recent))
+        near = np.count_nonzero(~beyond_margin(self.closure, recent))
         if near >= max(10, min(len(self.feed), 2048) / 4):
             yield (
                 f"About {counted(int(near), 'answer')} lay within the rounding margin of the "

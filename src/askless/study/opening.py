@@ -14,7 +14,6 @@ import numpy as np
 from askless import tables
 from askless.errors import InputError
 from askless.journal import History, Journal, Task
-from askless.space import space_of
 from askless.study.examples import Drawer, Split, region_task
 from askless.study.job import Job
 from askless.study.known import add_known, read_known
@@ -34,11 +33,7 @@ def for_labels(rows: Any, options: Options, *, exclusive: bool = False) -> Sessi
     table = tables.as_table(rows, columns=options.columns)
     if not len(table.values):
         raise InputError("the table has no rows to label")
-    bounds = options.assume.default_bounds() if options.bounds is None else options.bounds
-    space = space_of(
-        table.values, table.columns, bounds=bounds, steps=options.steps, margin=options.margin
-    )
-    task = options.task("labels", table, space)
+    task = options.task("labels", table, options.space(table.values, table))
     return _session(task, partial(LabelJob, table=table), options, exclusive)
 
 
@@ -110,7 +105,7 @@ def _session(
 def _draw_more(drawer: Drawer, first_count: int, history: History) -> bool:
     """Double the examples to learn from. Those held out stay, so the bound stays valid."""
     task = history.task
-    learned = int(Split.of(len(task.rows), task.drawn).learned.sum())
+    learned = int(Split.of(task.rows, task.drawn).learned.sum())
     if learned >= 2**_RENEWALS * (learned - len(task.rows) + first_count):
         return False
     rows = np.vstack([task.rows, drawer.more(learned)])

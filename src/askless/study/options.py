@@ -15,7 +15,8 @@ from askless import assumptions
 from askless.answers import Failure
 from askless.errors import InputError
 from askless.journal import Task
-from askless.space import Bounds, ByColumn, Space
+from askless.points import Floats
+from askless.space import Bounds, ByColumn, Space, space_of
 from askless.tables import Table, origin_of
 
 JournalOption = str | os.PathLike[str] | Literal[False] | None
@@ -71,6 +72,23 @@ class Options:
             raise InputError(f"journal must be a path, None or False, not {self.journal!r}")
         if not isinstance(self.oracle_id, str | None):
             raise InputError(f"oracle_id must be text, not {self.oracle_id!r}")
+
+    def space(self, rows: Floats, table: Table) -> Space:
+        """The space of some rows of a table."""
+        blind = self.steps is None and not len(rows)
+        steps = self.assume.default_steps() if blind else self.steps
+        return space_of(
+            rows,
+            table.columns,
+            bounds=self.limits,
+            steps=steps,
+            margin=self.margin,
+            single=table.single,
+        )
+
+    @property
+    def limits(self) -> Bounds | None:
+        return self.assume.default_bounds() if self.bounds is None else self.bounds
 
     def task(
         self, job: Literal["labels", "region"], table: Table, space: Space, drawn: int = 0

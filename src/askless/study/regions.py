@@ -12,10 +12,11 @@ from askless.answers import Answer
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import UNKNOWN, YES, Chooser, Closure
 from askless.journal import Entry, History, Purpose
-from askless.journal.history import answers_of
+from askless.journal.history import answers_of, points_of
 from askless.points import Bools, Floats, distinct, key, locate, sample_positions
 from askless.results import Evidence, Region, Run, Stop
 from askless.results.coverage import Yardstick, examples_needed, most_missed
+from askless.results.evidence import infer_anywhere
 from askless.results.region import percent
 from askless.study.examples import HELD_OUT_SHARE, Split, widened
 from askless.study.job import EPOCH, Job, conflict_in
@@ -32,7 +33,7 @@ class RegionJob(Job):
     def __init__(self, history: History, has_budget: bool) -> None:
         task = history.task
         self._has_budget = has_budget
-        self._split = Split.of(len(task.rows), task.drawn)
+        self._split = Split.of(task.rows, task.drawn)
         self._example_keys = set(map(key, task.rows))
         learned = task.rows[self._split.learned & task.space.inside(task.rows)]
         self._learned = learned[distinct(learned)]
@@ -42,6 +43,7 @@ class RegionJob(Job):
             if len(task.rows)
             else Yardstick.of_volume(task.space, task.delta)
         )
+        self._leaked = self._held_out_seen_before(history)
         super().__init__(history)
         self._judge: tuple[int, Closure] | None = None
         self._looked_at = -1
@@ -87,7 +89,7 @@ class RegionJob(Job):
 
     def progress(self) -> str:
         sample = self._watched()[:200]
-        covered = np.sum(self.closure.infer(sample[self.space.inside(sample)], YES) == YES)
+        covered = _covers(self.closure, sample).sum()
         return f"covers about {covered / max(len(sample), 1):.0%} of a sample"
 
     def stop(self, exhausted: bool) -> Stop:
@@ -95,18 +97,18 @@ class RegionJob(Job):
         if verdict is not None or not exhausted:
             return verdict or "budget"
         uniform = self.space.uniform(np.random.default_rng(0), 256)
-        if (self.closure.infer(np.vstack([uniform, self._watched()])) != UNKNOWN).all():
+        if (infer_anywhere(self.closure, np.vstack([uniform, self._watched()])) != UNKNOWN).all():
             return "done"
         return "stuck" if self.history.unanswerable else "plateau"
 
     def coverage(self) -> float:
-        return self._yardstick.bound(self._learned_from(len(self.feed)))
+        return self._yardstick.bound(self.closure)
 
     def result(self, run: Run) -> Region:
         coverage = self.coverage()
         stop = "done" if coverage >= 1 - self.task.epsilon and run.stop != "budget" else run.stop
         run = replace(run, stop=stop, notes=(*self._notes(coverage, stop), *run.notes))
-        return Region(self.evidence(), self._yardstick, coverage, run)
+        return Region(self.evidence(), self.task.named, self._yardstick, coverage, run)
 
     def _new_chooser(self, rng: np.random.Generator, replaying: bool) -> Chooser:
         if len(self._learned):
@@ -129,7 +131,22 @@ class RegionJob(Job):
             return key(entry.point) not in self._learned_keys
         # An audit, or an earlier answer about an example, could give a held-out example away.
         independent = not entry.purpose.is_audit and key(entry.point) not in self._example_keys
-        return independent and super()._learns_from(entry)
+        aimed = self._leaked and entry.answer is Answer.YES
+        return independent and not aimed and super()._learns_from(entry)
+
+    def _held_out_seen_before(self, history: History) -> bool:
+        """Whether earlier yeses may have been aimed at examples that are now held out.
+
+        They would overstate the coverage, so like those examples they only join at the end.
+        """
+        held_out = history.task.rows[self._split.held_out]
+        held_out = held_out[locate(held_out, self._learned) < 0]
+        known = [entry for entry in history.answered.values() if entry.purpose is Purpose.KNOWN]
+        seen = [points_of(known, held_out.shape[1])]
+        for task in history.other_tasks():
+            whole = task.job == "labels"
+            seen.append(task.rows if whole else task.rows[Split.of(task.rows, task.drawn).learned])
+        return any((locate(rows, held_out) >= 0).any() for rows in seen)
 
     def _starts_epoch(self, count: int) -> bool:
         if len(self._learned) or count % EPOCH == 0:
@@ -159,10 +176,9 @@ class RegionJob(Job):
         kept = distinct(points)
         return everything.subset(kept[everything.space.inside(points[kept])])
 
-    def _learned_from(self, count: int) -> Evidence:
+    def _after(self, count: int) -> Closure:
         """The region after `count` answers, before any held-out example joins it."""
-        evidence = replace(self._joined(self.feed[:count]), space=self.space)
-        return evidence.subset(~evidence.held_out & self.space.inside(evidence.points))
+        return self.closure if count == len(self.feed) else self._closure_at(count)
 
     def _look(self) -> Stop | None:
         """Whether to stop. It is looked at after fixed counts, so a resumed run stops alike."""
@@ -177,11 +193,11 @@ class RegionJob(Job):
         task, yardstick = self.task, self._yardstick
         if most_missed(0, len(yardstick.points), task.delta) > task.epsilon:
             return False
-        evidence = self._learned_from(count)
+        closure = self._after(count)
         few = yardstick.points[:128]  # a cheap look first: most runs are far from their goal
-        if not yardstick.by_volume and (evidence.infer(few, YES) != YES).mean() > 8 * task.epsilon:
+        if not yardstick.by_volume and (~_covers(closure, few)).mean() > 8 * task.epsilon:
             return False
-        return yardstick.bound(evidence) >= 1 - task.epsilon
+        return yardstick.bound(closure) >= 1 - task.epsilon
 
     def _plateau(self, count: int) -> Stop | None:
         """Without a budget: when 100 calls have lately added under epsilon / 2 of coverage."""
@@ -190,8 +206,8 @@ class RegionJob(Job):
         if not self.closure.answers.any():
             return "plateau" if count >= _SEARCH_PATIENCE else None
         watched = self._watched()
-        covered = watched[self._learned_from(count).infer(watched, YES) == YES]
-        gained = np.count_nonzero(self._learned_from(count // 2).infer(covered, YES) != YES)
+        covered = watched[_covers(self._after(count), watched)]
+        gained = np.count_nonzero(~_covers(self._after(count // 2), covered))
         # Made-up points include bad ones, so they are measured against what is covered.
         whole = len(watched) if self._split.watched.sum() == len(watched) else max(len(covered), 1)
         self._gain = count - count // 2, gained / whole
@@ -221,6 +237,11 @@ class RegionJob(Job):
                 f"The last {calls:,} calls added about {gain:.1%} of coverage, and as many again "
                 "would likely add less. Give a budget to go on."
             )
+        if self._leaked:
+            yield (
+                "Earlier yeses are in the region but not in its coverage, since they may have been "
+                "chosen with these examples in view."
+            )
         if coverage >= 1 - task.epsilon or self._yardstick.by_volume:
             return
         best = 1 - most_missed(0, len(held_out), task.delta)
@@ -236,3 +257,7 @@ class RegionJob(Job):
                 f"The bounds cap the coverage: {outside:.1%} of the held-out examples lie outside "
                 "them. Give wider bounds."
             )
+
+
+def _covers(closure: Closure, points: Floats) -> Bools:
+    return infer_anywhere(closure, points, YES) == YES

@@ -13,15 +13,16 @@ from askless.answers import Answer, Outcome
 from askless.arguments import Arguments
 from askless.errors import OracleFailed
 from askless.journal import Entry, History, Purpose
-from askless.journal.history import answers_of
 from askless.points import Floats, key
 from askless.results import Labels, Region, Run
 from askless.results.run import counted
 from askless.study.audit import Audit
-from askless.study.job import Job, beyond_margin
+from askless.study.job import Job
+from askless.study.rechecks import nearest_boundary
 from askless.study.violations import changed_oracle, violation
 
 _PATIENCE = 20  # questions in a row without an answer, after which learning is given up
+_RECHECKS_AFTER_EDIT = 10  # of each answer, when the oracle's code is not what it was
 
 
 class Session:
@@ -40,7 +41,7 @@ class Session:
     ) -> None:
         self.history = history
         self.budget = np.inf if budget is None else budget
-        self.calls = self.audit_calls = 0
+        self.calls = self.audit_calls = self._recheck_calls = 0
         self._new_job, self._renew = new_job, renew
         self._issued = self._audit_issued = 0
         self._reserve = 0 if budget is None else budget // 5
@@ -62,22 +63,25 @@ class Session:
     def arguments(self) -> Arguments:
         task = self.history.task
         whole = (task.space.steps > 0) & (task.space.steps % 1 == 0)
-        return Arguments(task.space.columns, task.named, whole, task.integer)
+        return Arguments(task.space.columns, task.named, whole, task.integer, task.space.single)
 
-    def take_over(self, automatic: bool) -> None:
+    def take_over(self, automatic: bool, version: str) -> None:
         """Start a run: what was in flight is asked again, and an automatic oracle is rechecked."""
-        self._may_recheck = automatic
-        pending = self.history.pending.values()
-        if automatic:
-            self._again.extend(e.id for e in pending if e.purpose is Purpose.RECHECK)
-            if self._conflict is not None:
-                self._doubt(self._conflict)
-            elif not self._again:
-                stale = [entry.point for entry in self.history.changed.values()]
-                for point in stale or self._nearest_boundary():
-                    self._queue(point, Purpose.RECHECK)
-        self._again.extend(e.id for e in pending if e.purpose is not Purpose.RECHECK)
-        self._again = deque(dict.fromkeys(self._again))
+        history, self._may_recheck = self.history, automatic
+        with history.transaction(sync=False):
+            if automatic and history.journal is not None:
+                edited = history.journal.swap_version(version) not in (None, version)
+                if self._conflict is not None:
+                    self._doubt(self._conflict)
+                elif edited or not self._rechecks():
+                    stale = [entry.point for entry in history.changed.values()]
+                    entries = [entry for entry in self.job.feed if entry.id <= history.inherited]
+                    each = _RECHECKS_AFTER_EDIT if edited else 1
+                    for point in stale or nearest_boundary(self.job.closure, entries, each):
+                        self._add(point, Purpose.RECHECK)
+        self._again = deque(
+            id for id, e in history.pending.items() if automatic or e.purpose is not Purpose.RECHECK
+        )
 
     def issue(self, count: int) -> list[Entry]:
         """Up to `count` questions, each of which costs one call."""
@@ -94,6 +98,7 @@ class Session:
     def store(self, entry: Entry, outcome: Outcome) -> None:
         self.calls += 1
         self.audit_calls += entry.purpose.is_audit
+        self._recheck_calls += entry.purpose is Purpose.RECHECK
         self.history.add_call(entry, outcome)
 
     def study(self, entry: Entry) -> None:
@@ -108,7 +113,8 @@ class Session:
             self._exhausted = False
             self._silence += 1
             if self._silence == _PATIENCE and self._may_recheck:
-                for point in self._nearest_boundary()[: self.job.has_room(self.job.questions)]:
+                room = self.job.has_room(self.job.questions)
+                for point in nearest_boundary(self.job.closure, self.job.feed, 1)[:room]:
                     self._queue(point, Purpose.RECHECK)  # tells a dead oracle from a failing area
 
     def undo(self, shown: Entry) -> None:
@@ -125,7 +131,9 @@ class Session:
             self.audit_calls -= latest.purpose.is_audit and self.audit_calls > 0
 
     def require_sound(self) -> None:
-        if self._conflict is not None:
+        # An answer from an earlier run that now differs points to a change, not to flakiness.
+        earlier = (self.history.answered[point].id for point in self.history.changed)
+        if self._conflict is not None and not any(id <= self.history.inherited for id in earlier):
             raise violation(self.job.evidence(), self._conflict, self.history)
         if self.history.changed:
             raise changed_oracle(self.history)
@@ -151,7 +159,11 @@ class Session:
         random = sum(entry.purpose is Purpose.RANDOM and entry.id > latest for entry in audits)
         calls, audit_calls = self.calls, self.audit_calls
         if lifetime:
-            paid = [e.purpose for e, _ in self.history.calls if e.purpose is not Purpose.KNOWN]
+            paid = [
+                e.purpose
+                for e, _ in self.history.calls
+                if e.replaces or e.purpose is not Purpose.KNOWN
+            ]
             calls, audit_calls = len(paid), sum(purpose.is_audit for purpose in paid)
         run = Run(calls, audit_calls, stop, len(audits), random, tuple(self._notes()))
         return self.job.result(run)
@@ -178,11 +190,12 @@ class Session:
                 return pending[id]
         return None
 
+    def _rechecks(self) -> list[Entry]:
+        return [e for e in self.history.pending.values() if e.purpose is Purpose.RECHECK]
+
     def _in_doubt(self) -> bool:
         """While it is, only calls that would settle the doubt are worth paying for."""
-        rechecking = self._may_recheck and any(
-            entry.purpose is Purpose.RECHECK for entry in self.history.pending.values()
-        )
+        rechecking = self._may_recheck and bool(self._rechecks())
         unsound = self._conflict is not None or self._trouble is not None
         return unsound or rechecking or bool(self.history.changed)
 
@@ -260,26 +273,6 @@ class Session:
         for point in new[: int(max(0, min(room, len(new))))]:
             self._queue(point, Purpose.RECHECK)
 
-    def _nearest_boundary(self) -> list[Floats]:
-        """The yes and the no that a changed oracle would most likely answer otherwise."""
-        entries = [entry for entry in self.job.feed if entry.id <= self.history.inherited]
-        entries = self.job.feed if self._silence else entries
-        if not entries:
-            return []
-        closure, points, answers = self.job.closure, self.job.points(entries), answers_of(entries)
-        lean = closure.lean(points) * np.where(answers, 1, -1)
-        nearest = []
-        for side in (answers, ~answers):
-            order = np.flatnonzero(side)[np.argsort(lean[side])]
-            order = order[lean[order] > 0] if closure.has_margin else order
-            for start in range(0, len(order), 64):
-                chunk = order[start : start + 64]
-                clear = beyond_margin(closure, points[chunk]) | (not closure.has_margin)
-                if clear.any():
-                    nearest.append(points[chunk[clear][0]])
-                    break
-        return nearest
-
     def _notes(self) -> Iterator[str]:
         entries = self.history.unanswerable.values()
         failed = [entry for entry in entries if entry.answer is Answer.FAILED]
@@ -288,5 +281,12 @@ class Session:
             yield f"{counted(len(failed), 'question')} failed and gave no label. The last: {last}"
         if len(entries) > len(failed):
             yield f"{counted(len(entries) - len(failed), 'question')} skipped."
+        if self._may_recheck and self._rechecks():
+            yield "The budget was too small to check that the oracle has not changed."
+        elif self.calls == self.budget == self._recheck_calls > 0:
+            yield "The whole budget went to checking that the oracle has not changed."
+        declared = any(call.cause and call.answer is Answer.NO for _, call in self.history.calls)
+        if declared and not any(answer for _, answer in self.history.answers()):
+            yield "There is no yes, and failed calls counted as no. Check that the oracle works."
         if waiting := sum(e.purpose is not Purpose.RECHECK for e in self.history.pending.values()):
             yield f"{counted(waiting, 'question')} still without an answer."

@@ -11,13 +11,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from askless.answers import Answer, Answered, Outcome
-from askless.errors import InputError
-from askless.journal import Entry, Purpose
-from askless.points import key
+from askless.answers import Answered
+from askless.journal import Entry
 from askless.results import Labels, Region
-from askless.study import opening
-from askless.study.known import add_known, as_point
+from askless.study import opening, telling
 from askless.study.options import Options, require_count
 from askless.study.session import Session
 
@@ -73,38 +70,22 @@ class Study:
             return [self._question(entry) for entry in session.issue(n)]
 
     def tell(self, id: int, answer: Any, *, correct: bool = False, point: Any = None) -> None:
-        """Record True, False or `askless.SKIP`. Anything else records a failure.
+        """Record True, False or `askless.SKIP`. None, NaN and the like record a failure.
 
         Telling the same again is harmless; telling the opposite needs `correct=True`. Give `point`
         if the test was run somewhere other than where the question said.
         """
         with self._current() as session:
-            history, said = session.history, Answer.of(answer)
-            if isinstance(id, bool) or id not in history.entries:
-                raise InputError(f"there is no question with the id {id!r}")
-            entry = history.entries[id]
-            at = entry.point if point is None else as_point(point, history.task.space.columns)
-            moved = key(at) != key(entry.point)
-            definite = said is Answer.YES or said is Answer.NO
-            if moved and definite and not entry.withdrawn and (correct or not entry.is_answered):
-                history.withdraw(entry.point)
-                session.restart()
-            if definite and (moved or entry.withdrawn or entry.is_answered):
-                add_known(session, [Answered(at, said is Answer.YES)], correct=correct)
-            elif entry.is_answered and correct:
-                history.withdraw(entry.point)
-                history.add_call(history.add_question(entry.point, Purpose.KNOWN), Outcome(said))
-                session.restart()
-            elif not (entry.is_answered or entry.withdrawn or said is entry.answer):
-                detail = f"told {answer!r}" if said is Answer.FAILED else ""
-                session.store(entry, Outcome(said, detail=detail))
-                session.study(entry)
+            telling.tell(session, id, answer, correct, point)
             session.require_sound()
 
     def result(self) -> Labels | Region:
-        """All that is proved so far. It is as sound now as it will be at the end."""
+        """All that is proved so far. It is as sound now as it will be at the end.
+
+        Its `calls` are all that the journal holds, whichever process told them.
+        """
         with self._current() as session:
-            return session.result()
+            return session.result(lifetime=True)
 
     @property
     def pending(self) -> list[Question]:

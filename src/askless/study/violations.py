@@ -77,7 +77,9 @@ def _still_allowed(evidence: Evidence) -> Iterator[str]:
     others = [assumptions.parse(name) for name in assumptions.PLAIN_NAMES]
     directions = allowed_directions(evidence.points, evidence.answers)
     if directions is not None:
-        others.append(Monotone([int(direction) for direction in directions]))
+        others.append(
+            Monotone(dict(zip(evidence.space.columns, map(int, directions), strict=True)))
+        )
     for other in others:
         refuted = other.name == evidence.assumption.name != "monotone"
         if not refuted and replace(evidence, assumption=other).closure.conflict() is None:

@@ -8,7 +8,7 @@ from askless.tables.cells import Cells
 from askless.tables.marks import origin_of, own_name, read_answers, read_marks
 from askless.tables.options import ReadOptions
 from askless.tables.output import atomic_output, check_output
-from askless.tables.reading import as_table, named, read_cells, read_table
+from askless.tables.reading import as_table, matching, named, read_cells, read_table
 from askless.tables.table import LABEL_COLUMN, MAX_COLUMNS, SOURCE_COLUMN, Table, default_names
 from askless.tables.writing import write_labelled, write_rows
 
@@ -24,6 +24,7 @@ __all__ = [
     "attach",
     "check_output",
     "default_names",
+    "matching",
     "named",
     "origin_of",
     "own_name",

@@ -49,7 +49,8 @@ def array_table(data: Any, columns: Sequence[str] | None, what: str) -> Table:
             cell = cells[row, column]
             if isinstance(cell, numbers.Integral) and int(cell) != int(values[row, column]):
                 raise refuse(row, column, inexact(cell))
-    return Table(values, used, named=False, integer=cells.dtype.kind in "biu", source=array)
+    integer, single = cells.dtype.kind in "biu", (cells.dtype == np.float32,) * len(used)
+    return Table(values, used, named=False, integer=integer, single=single, source=array)
 
 
 def inexact(integer: object) -> str:

@@ -58,7 +58,10 @@ def source_table(source: Source, columns: Sequence[str] | None) -> Table:
         notes.append("Numbers have decimal commas.")
     if left_out:
         notes.append(f"Left out as text, and copied to the output: {_listed(left_out)}.")
-    return Table(values, used, named=True, integer=False, source=source, notes=tuple(notes))
+    single = tuple(sample[name].dtype == pl.Float32 for name in used)
+    return Table(
+        values, used, named=True, integer=False, single=single, source=source, notes=tuple(notes)
+    )
 
 
 def column_values(source: Source, names: Sequence[str], rows: Sequence[int] | None) -> Floats:

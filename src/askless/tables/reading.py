@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from askless.errors import InputError
 from askless.points import blocks
 from askless.tables.arrays import array_table
 from askless.tables.cells import Cells
@@ -34,6 +37,24 @@ def as_table(data: Any, *, columns: Sequence[str] | None = None, what: str = "ro
     from askless.tables.numeric import source_table
 
     return source_table(FrameSource(data, library, what), columns)
+
+
+def matching(
+    data: Any, columns: Sequence[str], named: bool, options: ReadOptions = DETECT
+) -> Table:
+    """A table with a result's columns: by name, or by position if either side has no names."""
+    wanted = columns if named and not isinstance(data, list | tuple | np.ndarray) else None
+    if isinstance(data, str | os.PathLike):
+        data = read_table(data, columns=wanted, options=options)
+    table = as_table(data, columns=wanted, what="points")
+    if table.named and not set(columns).isdisjoint(table.columns):
+        table = as_table(table, columns=columns, what="points")
+    if len(table.columns) != len(columns):
+        raise InputError(
+            f"the points have {len(table.columns)} columns of numbers, and need {len(columns)}: "
+            f"{', '.join(columns)}"
+        )
+    return table
 
 
 def named(array: Any, columns: Sequence[str]) -> Table:
@@ -88,4 +109,5 @@ def _narrowed(table: Table, columns: Sequence[str], what: str) -> Table:
         return table
     positions = [table.columns.index(name) for name in used]
     parts = (block.take(positions, axis=1) for _, block in blocks(table.values))
-    return replace(table, values=gather(parts, len(used)), columns=used)
+    single = tuple(table.single[at] for at in positions)
+    return replace(table, values=gather(parts, len(used)), columns=used, single=single)

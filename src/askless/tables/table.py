@@ -43,6 +43,7 @@ class Table:
     columns: tuple[str, ...]
     named: bool  # False for arrays, whose columns are x0, x1...
     integer: bool  # the input was an array of integers or bools
+    single: tuple[bool, ...]  # for each column, whether the input held it as float32
     source: Source | NDArray[Any] = field(repr=False)
     notes: tuple[str, ...] = ()  # sentences on what was detected
 
