@@ -59,8 +59,9 @@ def extent(rows: Floats) -> tuple[Floats, Floats]:
         # NumPy reduces long rows many times faster than short ones.
         whole = len(block) // 64 * 64
         wide = block[:whole].reshape(-1, 64 * rows.shape[1])
-        lows.append(block[whole:])
-        highs.append(block[whole:])
+        rest = block[whole:].copy()  # a view would bring a mapped page back later
+        lows.append(rest)
+        highs.append(rest)
         if whole:
             lows.append(wide.min(axis=0).reshape(64, -1))
             highs.append(wide.max(axis=0).reshape(64, -1))
