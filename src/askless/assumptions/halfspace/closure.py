@@ -13,7 +13,7 @@ from askless.assumptions.halfspace.chart import Chart
 from askless.assumptions.halfspace.labelling import LabelChooser
 from askless.assumptions.halfspace.outlook import Outlook
 from askless.assumptions.halfspace.posterior import Posterior
-from askless.assumptions.halfspace.probes import in_turns, midpoints
+from askless.assumptions.halfspace.probes import far_out, in_turns, midpoints
 from askless.assumptions.halfspace.region import RegionChooser
 from askless.assumptions.halfspace.section import Envelopes, Section
 from askless.assumptions.monotone.closure import MonotoneClosure
@@ -118,7 +118,7 @@ class HalfspaceClosure(Closure):
             midpoints(vectors[side], heights[side]) for side in (section.answers, ~section.answers)
         ]
         if self.space.bounds_given:  # only then must the rule hold in the corners
-            kinds.append(np.where(rng.random((16, chart.size)) < 0.5, *chart.box))
+            kinds.append(far_out(chart, self._posterior().ellipsoid.mean, rng))
         return self.space.snap(chart.points(in_turns(*kinds)))
 
     def supports(self) -> Indices:

@@ -20,13 +20,14 @@ from askless.assumptions.protocol import UNKNOWN, Turn
 from askless.points import Bools, Floats, Indices
 
 _EVEN = 0.25  # a score below this has nearly even odds
+_REACH, _BEYOND = 0.7, 1.3  # open rows score within these times the root of the size, or the least
 _ROWS_COMPARED = 32
 _ROWS_PAIRED = 16
 _ROWS_SLID = 4
 _OWN_WORTH = 0.8  # of a row's deciding itself, since other answers might have done that too
 _RARE_SHARE = 0.1
-_ANSWERS_BEFORE_LEAVING = 6  # fewer rows than this can all miss a class that is not rare
-_PULL = 0.7  # standard deviations
+_ANSWERS_BEFORE_LEAVING = 5  # fewer rows than this can all miss a class that is not rare
+_PULL = 1.0  # standard deviations
 _CROWD = 20  # open rows per column that are too many to ask one by one
 
 
@@ -34,7 +35,7 @@ class LabelChooser:
     def __init__(self, chart: Chart, outlook: Callable[[Floats], Outlook], pool: Pool) -> None:
         self._chart, self._outlook, self._pool = chart, outlook, pool
         # Rows that score within this are counted as open without a proof either way.
-        self._reach = 0.7 * np.sqrt(chart.size + 1.0)
+        self._reach = _REACH * np.sqrt(chart.size + 1.0)
         self._shortlist = Shortlist(chart, pool.rows, 3 * self._reach)
 
     def propose(self, turn: Turn) -> Floats | None:
@@ -60,7 +61,7 @@ class LabelChooser:
         batch = 1
         while len(order):
             nearest = distances[order[0]]
-            live = order[distances[order] <= max(self._reach, 1.3 * nearest)]
+            live = order[distances[order] <= max(self._reach, _BEYOND * nearest)]
             focus = outlook.focus(bearings[live], shortlist.weight)
             near = order[: max(batch, min(len(live), _ROWS_COMPARED))]
             values = worth(scores[near], bearings[near], focus)

@@ -13,9 +13,8 @@ from askless.assumptions.halfspace.chart import Chart
 from askless.assumptions.halfspace.ellipsoid import Ellipsoid, find_centre, squares
 from askless.points import Bools, Floats
 
-_DAMPING = 0.7
-_SWEEPS_AT_START = 8
-_MOST_SWEEPS = 5  # after an answer: one, and more while the mean contradicts an answer
+_DAMPING, _LIGHT_DAMPING = 0.7, 0.9
+_MOST_SWEEPS = 8
 _NOISE_SHARE = 0.1  # of the margin, which is a worst case
 
 
@@ -24,6 +23,7 @@ class Posterior:
 
     def __init__(self, chart: Chart, points: Floats, answers: Bools) -> None:
         self._chart = chart
+        self._last, self._run = True, 0
         moves = chart.harmless_moves
         facets, noise = self._sites(points, answers)
         self.facets = np.concatenate([moves, facets])
@@ -34,7 +34,7 @@ class Posterior:
             centre = find_centre(self.facets, np.sqrt(self._noise))
             self.ellipsoid = centre.ellipsoid
             self._precisions, self._pulls = centre.precisions, centre.pulls
-            for _ in range(_SWEEPS_AT_START):
+            for _ in range(_MOST_SWEEPS):
                 self._sweep(_DAMPING / 2)
 
     def add(self, point: Floats, answer: bool) -> None:
@@ -48,6 +48,12 @@ class Posterior:
         self.ellipsoid = self.ellipsoid.refit(
             self.facets @ self.ellipsoid.axes, self._precisions, self._pulls
         )
+        # A run of like answers piles up sites that say nearly the same. Unless they are refitted
+        # well, they shrink the variance and the mean crawls.
+        self._run = self._run + 1 if answer == self._last else 1
+        self._last = answer
+        for _ in range(min(self._run, _MOST_SWEEPS) if self._run >= 3 else 0):
+            self._sweep(_LIGHT_DAMPING)
         for _ in range(_MOST_SWEEPS):
             self._sweep(_DAMPING)
             if (self.facets @ self.ellipsoid.mean > -np.sqrt(self._noise)).all():

@@ -5,10 +5,13 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial.distance import pdist
 
+from askless.assumptions.halfspace.chart import Chart
+from askless.assumptions.halfspace.synthesis import furthest_on_plane
 from askless.points import Floats
 
 _ENDS = 48
 _PAIRS = 16
+_DEPTHS = (0.05, 1.5)  # in standard units
 _INWARD = (0.02, 0.2)  # shares of the way to the side's centre, so that a midpoint is forced
 
 
@@ -32,6 +35,17 @@ def midpoints(vectors: Floats, heights: Floats) -> Floats:
         sag[pair] = -1
     middles = (vectors[first[chosen]] + vectors[second[chosen]]) / 2
     return np.concatenate([middles + share * (vectors.mean(axis=0) - middles) for share in _INWARD])
+
+
+def far_out(chart: Chart, rule: Floats, rng: np.random.Generator) -> Floats:
+    """The far ends of planes a little to the yes side, where a convex boundary has left them."""
+    lowering = np.eye(chart.size)[-1] * np.linalg.norm(rule[:-1])
+    kinds = []
+    for depth in _DEPTHS:
+        aims = rng.standard_normal((_PAIRS // 2, chart.size))
+        opposed = np.stack([aims, -aims], axis=1).reshape(_PAIRS, -1)
+        kinds.append(furthest_on_plane(chart, rule - depth * lowering, opposed))
+    return in_turns(*kinds)
 
 
 def in_turns(*kinds: Floats) -> Floats:

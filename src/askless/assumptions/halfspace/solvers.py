@@ -9,7 +9,9 @@ from askless.assumptions.halfspace import checker
 from askless.assumptions.halfspace.ellipsoid import Centre, Ellipsoid, squares
 from askless.points import Bools, Floats, Indices
 
-_NEAR = 1e-5  # of a target's length; errs toward a second, slower try
+# A miss counts as near within this share of a target's length: rounding times the condition of
+# the axes, within limits. Errs toward a second, slower try.
+_ROUNDING, _NEAR = 1e-15, (1e-9, 1e-3)
 _ROUNDS, _STEPS_PER_ROUND = 10, 4
 
 
@@ -35,6 +37,7 @@ class ActiveSet:
         whitened = facets @ ellipsoid.axes
         self._lengths = np.sqrt(squares(whitened))
         self._units = whitened / self._lengths[:, None]
+        self._near = np.clip(_ROUNDING * np.linalg.cond(ellipsoid.axes, 1), *_NEAR)
         self._order = np.argsort(self._units @ ellipsoid.offset)
 
     def proves(self, target: Floats, usable: Bools | None = None) -> bool:
@@ -44,7 +47,7 @@ class ActiveSet:
         while len(active):
             weights = nearest_sum(self._units[active], goal)
             missed = goal - weights @ self._units[active]
-            if missed @ missed <= _NEAR**2 * (goal @ goal):
+            if missed @ missed <= self._near**2 * (goal @ goal):
                 if self._confirms(active, weights / self._lengths[active], target):
                     return True
                 # The axes of a thin cone cost digits, so a near miss is settled without them.
