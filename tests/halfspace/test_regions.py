@@ -101,3 +101,13 @@ def test_a_box_is_forced_when_its_corners_are(closure_of, width, used):
         claims.append(closure.forces_box(np.full(width, -reach), np.full(width, reach)))
         assert not claims[-1] or (closure.infer(signs * reach) == YES).all()
     assert claims[:2] == [True, True] and not claims[-1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_audit_refutes_a_convex_boundary(seed):
+    points = np.random.default_rng(seed).normal(size=(1000, 2))
+    good = points[points[:, 0] >= 0.1 * points[:, 1] ** 2]
+    with pytest.raises(askless.AssumptionViolated):
+        askless.learn_region(
+            good, lambda x: x[0] >= 0.1 * x[1] ** 2, assume="halfspace", bounds=(-6, 6)
+        )

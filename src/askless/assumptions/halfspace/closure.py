@@ -10,8 +10,8 @@ import numpy as np
 from askless.assumptions.convex import Convex
 from askless.assumptions.halfspace import boxes, polytope
 from askless.assumptions.halfspace.chart import Chart
+from askless.assumptions.halfspace.forecast import Forecast
 from askless.assumptions.halfspace.labelling import LabelChooser
-from askless.assumptions.halfspace.outlook import Outlook
 from askless.assumptions.halfspace.posterior import Posterior
 from askless.assumptions.halfspace.probes import far_out, in_turns, midpoints
 from askless.assumptions.halfspace.region import RegionChooser
@@ -106,10 +106,10 @@ class HalfspaceClosure(Closure):
         return leans
 
     def label_chooser(self, pool: Pool, rng: np.random.Generator) -> Chooser:
-        return LabelChooser(self._chart, partial(self._outlook, rng), pool)
+        return LabelChooser(self._chart, partial(self._forecast, rng), pool)
 
     def region_chooser(self, targets: Floats, rng: np.random.Generator) -> Chooser:
-        return RegionChooser(self._chart, partial(self._outlook, rng), self, targets, rng)
+        return RegionChooser(self._chart, partial(self._forecast, rng), self, targets, rng)
 
     def probes(self, rng: np.random.Generator) -> Floats:
         chart, section = self._chart, self._whole()
@@ -145,11 +145,11 @@ class HalfspaceClosure(Closure):
                 return max(found, inner, key=lambda option: polytope.share_held(option, targets))
         return found
 
-    def _outlook(self, rng: np.random.Generator, pending: Floats) -> Outlook:
-        outlook = Outlook(self._posterior().ellipsoid)
+    def _forecast(self, rng: np.random.Generator, pending: Floats) -> Forecast:
+        forecast = Forecast(self._posterior().ellipsoid)
         if len(pending):
-            outlook.expect(self._chart.vectors(pending), rng)
-        return outlook
+            forecast.expect(self._chart.vectors(pending), rng)
+        return forecast
 
     def _posterior(self) -> Posterior:
         if self._belief is None:

@@ -13,7 +13,7 @@ from scipy.special import ndtr
 
 from askless.assumptions.halfspace import synthesis
 from askless.assumptions.halfspace.chart import Chart
-from askless.assumptions.halfspace.outlook import SURELY_OPEN, Outlook, worth
+from askless.assumptions.halfspace.forecast import SURELY_OPEN, Forecast, worth
 from askless.assumptions.halfspace.shortlist import Shortlist
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import UNKNOWN, Turn
@@ -25,34 +25,34 @@ _ROWS_COMPARED = 32
 _ROWS_PAIRED = 16
 _ROWS_SLID = 4
 _OWN_WORTH = 0.8  # of a row's deciding itself, since other answers might have done that too
-_RARE_SHARE = 0.1
+_RARE_SHARE = 0.05
 _ANSWERS_BEFORE_LEAVING = 5  # fewer rows than this can all miss a class that is not rare
 _PULL = 1.0  # standard deviations
 _CROWD = 20  # open rows per column that are too many to ask one by one
 
 
 class LabelChooser:
-    def __init__(self, chart: Chart, outlook: Callable[[Floats], Outlook], pool: Pool) -> None:
-        self._chart, self._outlook, self._pool = chart, outlook, pool
+    def __init__(self, chart: Chart, forecast: Callable[[Floats], Forecast], pool: Pool) -> None:
+        self._chart, self._forecast, self._pool = chart, forecast, pool
         # Rows that score within this are counted as open without a proof either way.
         self._reach = _REACH * np.sqrt(chart.size + 1.0)
         self._shortlist = Shortlist(chart, pool.rows, 3 * self._reach)
 
     def propose(self, turn: Turn) -> Floats | None:
-        outlook = self._outlook(turn.pending)
-        while (question := self._choose(outlook, turn)) is None:
+        forecast = self._forecast(turn.pending)
+        while (question := self._choose(forecast, turn)) is None:
             if self._shortlist.is_sample:
-                self._shortlist.grow(outlook)
-            elif not self._shortlist.hold_open(outlook, self._pool.settle_all(), turn.allows):
+                self._shortlist.grow(forecast)
+            elif not self._shortlist.hold_open(forecast, self._pool.settle_all(), turn.allows):
                 break
         return question
 
-    def _choose(self, outlook: Outlook, turn: Turn) -> Floats | None:
+    def _choose(self, forecast: Forecast, turn: Turn) -> Floats | None:
         """The best question about the shortlist; None if that needs more rows."""
         shortlist = self._shortlist
-        scores, bearings = outlook.place(shortlist.vectors)
+        scores, bearings = forecast.place(shortlist.vectors)
         distances = np.abs(scores)
-        if not outlook.rule.any():  # nothing is known, so start from a typical row
+        if not forecast.rule.any():  # nothing is known, so start from a typical row
             distances = _EVEN * np.tanh(np.abs(shortlist.vectors).mean(axis=1))
         order = np.argsort(distances)[: np.count_nonzero(distances < shortlist.limit)]
         too_few = 4 * self._chart.size + 16
@@ -62,7 +62,7 @@ class LabelChooser:
         while len(order):
             nearest = distances[order[0]]
             live = order[distances[order] <= max(self._reach, _BEYOND * nearest)]
-            focus = outlook.focus(bearings[live], shortlist.weight)
+            focus = forecast.focus(bearings[live], shortlist.weight)
             near = order[: max(batch, min(len(live), _ROWS_COMPARED))]
             values = worth(scores[near], bearings[near], focus)
             # The best row is usually open. If not, many are forced: test ever more at once.
@@ -74,7 +74,7 @@ class LabelChooser:
                 shortlist.keep(order)
                 if turn.may_synthesize and nearest >= _EVEN:
                     made_up = self._make_up(
-                        outlook, turn, focus, values[best] + _OWN_WORTH, nearest
+                        forecast, turn, focus, values[best] + _OWN_WORTH, nearest
                     )
                 return row if made_up is None else made_up
         return None
@@ -88,7 +88,7 @@ class LabelChooser:
         return usable
 
     def _make_up(
-        self, outlook: Outlook, turn: Turn, focus: Floats, to_beat: float, nearest: float
+        self, forecast: Forecast, turn: Turn, focus: Floats, to_beat: float, nearest: float
     ) -> Floats | None:
         """A made-up point that beats the best row. The shortlist has the nearest rows first.
 
@@ -100,26 +100,26 @@ class LabelChooser:
         if np.log(2) * open_rows < to_beat:
             return None
         has_looked = len(closure.points) >= _ANSWERS_BEFORE_LEAVING
-        is_lopsided = has_looked and self._is_lopsided(outlook)
+        is_lopsided = has_looked and self._is_lopsided(forecast)
         if is_lopsided:
             # The prior weighs rules by volume, but most labellings come from planes among rows.
-            outlook = outlook.toward(rows, self._reach, _PULL)
+            forecast = forecast.toward(rows, self._reach, _PULL)
 
         def best_of(*kinds: Floats) -> Floats | None:
-            points, scores, values = synthesis.appraise(chart, outlook, focus, np.vstack(kinds))
+            points, scores, values = synthesis.appraise(chart, forecast, focus, np.vstack(kinds))
             # When no question has even odds, `worth` is blind to what a likely answer proves.
             bolder = (np.abs(scores) > 2 * _EVEN) & (np.abs(scores) < nearest - 0.05)
             wanted = (values > to_beat) | (bolder & (open_rows > 2 * chart.size))
             return synthesis.first_open(closure, turn, points[wanted], scores[wanted])
 
-        between = synthesis.between(outlook, focus, rows[:_ROWS_PAIRED])
+        between = synthesis.between(forecast, focus, rows[:_ROWS_PAIRED])
         if not (is_lopsided or chart.space.bounds_given):
             point = best_of(between)
             is_stalled = has_looked and nearest > 1 and open_rows > _CROWD * chart.size
             if point is not None or not is_stalled:
                 return point
-        return best_of(between, synthesis.in_box(chart, outlook, focus, rows[:_ROWS_SLID]))
+        return best_of(between, synthesis.in_box(chart, forecast, focus, rows[:_ROWS_SLID]))
 
-    def _is_lopsided(self, outlook: Outlook) -> bool:
-        share = ndtr(outlook.place(self._shortlist.sample)[0]).mean()
+    def _is_lopsided(self, forecast: Forecast) -> bool:
+        share = ndtr(forecast.place(self._shortlist.sample)[0]).mean()
         return bool(min(share, 1 - share) < _RARE_SHARE)

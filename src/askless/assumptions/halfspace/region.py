@@ -8,7 +8,7 @@ import numpy as np
 
 from askless.assumptions.halfspace import synthesis
 from askless.assumptions.halfspace.chart import Chart
-from askless.assumptions.halfspace.outlook import Outlook
+from askless.assumptions.halfspace.forecast import Forecast
 from askless.assumptions.protocol import Closure, Turn
 from askless.points import Floats, sample_positions
 
@@ -26,36 +26,36 @@ class RegionChooser:
     def __init__(
         self,
         chart: Chart,
-        outlook: Callable[[Floats], Outlook],
+        forecast: Callable[[Floats], Forecast],
         closure: Closure,
         targets: Floats,
         rng: np.random.Generator,
     ) -> None:
-        self._chart, self._outlook, self._closure, self._rng = chart, outlook, closure, rng
+        self._chart, self._forecast, self._closure, self._rng = chart, forecast, closure, rng
         self._targets = chart.vectors(targets[sample_positions(len(targets), _TARGETS)])
 
     def propose(self, turn: Turn) -> Floats | None:
-        chart, outlook = self._chart, self._outlook(turn.pending)
+        chart, forecast = self._chart, self._forecast(turn.pending)
         drawn = self._draw(_DRAWS)
-        scores, bearings = outlook.place(drawn)
+        scores, bearings = forecast.place(drawn)
         near = np.argsort(np.abs(scores))[: max(32, 4 * chart.size)]
-        focus = outlook.focus(bearings[near], 1.0)
-        for aim, vectors in self._candidates(outlook, focus, drawn[near[:_SLID]]):
+        focus = forecast.focus(bearings[near], 1.0)
+        for aim, vectors in self._candidates(forecast, focus, drawn[near[:_SLID]]):
             points = synthesis.appraise(chart, aim, focus, vectors)[0][:_DRAWS]
-            scores = outlook.place(chart.vectors(points))[0]
+            scores = forecast.place(chart.vectors(points))[0]
             if (point := synthesis.first_open(self._closure, turn, points, scores)) is not None:
                 return point
         return None
 
     def _candidates(
-        self, outlook: Outlook, focus: Floats, near: Floats
-    ) -> Iterator[tuple[Outlook, Floats]]:
+        self, forecast: Forecast, focus: Floats, near: Floats
+    ) -> Iterator[tuple[Forecast, Floats]]:
         """A few good ones; then many, since a coarse grid rounds most of them off the plane."""
-        for aim in (outlook.toward(self._targets, _PULL_REACH, self._pull()), outlook):
+        for aim in (forecast.toward(self._targets, _PULL_REACH, self._pull()), forecast):
             yield aim, synthesis.in_box(self._chart, aim, focus, near)
         drawn = self._draw(8 * _DRAWS)
-        slid = synthesis.slid_onto_plane(self._chart, outlook.rule, drawn)
-        yield outlook, np.vstack([drawn, slid])
+        slid = synthesis.slid_onto_plane(self._chart, forecast.rule, drawn)
+        yield forecast, np.vstack([drawn, slid])
 
     def _pull(self) -> float:
         """How far to move the plane toward the targets, so that half the answers are yes.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from askless.assumptions.halfspace.chart import Chart
-from askless.assumptions.halfspace.outlook import Outlook
+from askless.assumptions.halfspace.forecast import Forecast
 from askless.assumptions.protocol import UNKNOWN, Verdicts
 from askless.points import Bools, Floats, Indices, blocks, locate, sample_positions, take
 
@@ -43,24 +43,24 @@ class Shortlist:
         self.positions = self.positions[kept]
         self.points, self.vectors = self.points.take(kept, 0), self.vectors.take(kept, 0)
 
-    def grow(self, outlook: Outlook) -> None:
+    def grow(self, forecast: Forecast) -> None:
         count = len(self._rows)
         self._seen = count if 2 * _GROWTH * self._seen >= count else _GROWTH * self._seen
         self.weight = count / self._seen
         if self.is_sample:
-            self._hold_nearest(outlook, self._taken(sample_positions(count, self._seen)))
+            self._hold_nearest(forecast, self._taken(sample_positions(count, self._seen)))
         else:
             whole = ((np.arange(at.start, at.stop), block) for at, block in blocks(self._rows))
-            self._hold_nearest(outlook, whole)
+            self._hold_nearest(forecast, whole)
 
     def hold_open(
-        self, outlook: Outlook, verdicts: Verdicts, allows: Callable[[Floats], Bools]
+        self, forecast: Forecast, verdicts: Verdicts, allows: Callable[[Floats], Bools]
     ) -> bool:
         """Hold the nearest open rows that may be asked, however they score. False if none."""
         self.limit = np.inf
         open_rows = np.flatnonzero(verdicts == UNKNOWN)
         while len(open_rows):
-            self._hold_nearest(outlook, self._taken(open_rows))
+            self._hold_nearest(forecast, self._taken(open_rows))
             looked_at = self.points
             self.keep(np.flatnonzero(allows(self.points)))
             if len(self.positions):
@@ -75,8 +75,8 @@ class Shortlist:
         self.points = take(self._rows, positions)
         self.vectors = self._chart.vectors(self.points)
 
-    def _hold_nearest(self, outlook: Outlook, parts: Iterable[tuple[Indices, Floats]]) -> None:
-        place = self._chart.placer(np.column_stack([outlook.rule, outlook.axes]))
+    def _hold_nearest(self, forecast: Forecast, parts: Iterable[tuple[Indices, Floats]]) -> None:
+        place = self._chart.placer(np.column_stack([forecast.rule, forecast.axes]))
         found, distances = np.empty(0, dtype=np.intp), np.empty(0)
         most = self.limit**2
         for positions, block in parts:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from askless.assumptions.halfspace.chart import Chart
-from askless.assumptions.halfspace.outlook import SURELY_OPEN, Outlook, worth
+from askless.assumptions.halfspace.forecast import SURELY_OPEN, Forecast, worth
 from askless.assumptions.protocol import UNKNOWN, Closure, Turn
 from askless.points import Floats
 
 
 def appraise(
-    chart: Chart, outlook: Outlook, focus: Floats, vectors: Floats
+    chart: Chart, forecast: Forecast, focus: Floats, vectors: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """The vectors as points that look real, with their scores and worth, the best first.
 
@@ -19,11 +19,11 @@ def appraise(
     """
     points = chart.space.snap(chart.points(vectors))
     vectors = chart.vectors(points)
-    scores, bearings = outlook.place(vectors)
+    scores, bearings = forecast.place(vectors)
     values = worth(scores, bearings, focus)
-    spreads = np.einsum("ij,ij->i", vectors @ outlook.axes, bearings)
+    spreads = np.einsum("ij,ij->i", vectors @ forecast.axes, bearings)
     order = np.argsort(-values)
-    order = order[(spreads > chart.margins(points) @ np.abs(outlook.rule))[order]]
+    order = order[(spreads > chart.margins(points) @ np.abs(forecast.rule))[order]]
     return points[order], scores[order], values[order]
 
 
@@ -74,13 +74,13 @@ def furthest_on_plane(chart: Chart, rule: Floats, aims: Floats) -> Floats:
     return start + (end - start) * np.minimum(np.maximum(shares, 0.0), 1.0)
 
 
-def in_box(chart: Chart, outlook: Outlook, focus: Floats, near: Floats) -> Floats:
+def in_box(chart: Chart, forecast: Forecast, focus: Floats, near: Floats) -> Floats:
     """Points anywhere in the bounds that bear on `focus` and on the open vectors `near`."""
-    rule = outlook.rule
-    scores, bearings = outlook.place(near)
+    rule = forecast.rule
+    scores, bearings = forecast.place(near)
     principal = np.linalg.eigh(focus)[1][:, -2:].T
     wanted = np.concatenate([principal, -principal, bearings])
-    aims = wanted @ outlook.axes.T
+    aims = wanted @ forecast.axes.T
     sides = np.where(scores >= 0, 1.0, -1.0)[:, None]
     # The likeliest rules under which the near vectors change sides.
     rivals = rule - scores[:, None] * aims[2 * len(principal) :]
@@ -93,13 +93,13 @@ def in_box(chart: Chart, outlook: Outlook, focus: Floats, near: Floats) -> Float
     )
 
 
-def between(outlook: Outlook, focus: Floats, rows: Floats) -> Floats:
+def between(forecast: Forecast, focus: Floats, rows: Floats) -> Floats:
     """The few points between a likely yes and a likely no that bear most on `focus`."""
-    heights = rows @ outlook.rule
+    heights = rows @ forecast.rule
     above = heights > 0
     yeses, noes = rows[above], rows[~above]
     # Each row scaled to a height of 1 or -1: the sum of a yes and a no is then on the plane.
-    scaled = rows @ outlook.axes / (np.abs(heights) + 1e-100)[:, None]
+    scaled = rows @ forecast.axes / (np.abs(heights) + 1e-100)[:, None]
     up, down = scaled[above], scaled[~above]
 
     def of_sums(left: Floats, right: Floats) -> Floats:
@@ -108,4 +108,6 @@ def between(outlook: Outlook, focus: Floats, rows: Floats) -> Floats:
 
     values = of_sums(up @ focus, down @ focus) / (np.abs(of_sums(up, down)) + 1e-100)
     best = np.argsort(values, axis=None)[-4:]
-    return crossings(yeses[best // max(1, len(noes))], noes[best % max(1, len(noes))], outlook.rule)
+    return crossings(
+        yeses[best // max(1, len(noes))], noes[best % max(1, len(noes))], forecast.rule
+    )

@@ -16,7 +16,7 @@ _DISCOUNT = 4  # a direction that a pending question cuts keeps 1 / (1 + this) o
 _TINY = 1e-150
 
 
-class Outlook:
+class Forecast:
     """A point's *score* is its height above the mean rule, in standard deviations.
 
     Its *bearing* is the unit vector of that uncertainty: the product of two bearings is the
@@ -49,8 +49,8 @@ class Outlook:
             bearings = self.place(pending[guessed:])[1]
             self._unspent = inv(np.eye(size) + _DISCOUNT * bearings.T @ bearings)
 
-    def toward(self, rows: Floats, reach: float, pull: float) -> Outlook:
-        """This outlook, its plane moved up to `pull` toward the rows that score within `reach`."""
+    def toward(self, rows: Floats, reach: float, pull: float) -> Forecast:
+        """This forecast, its plane moved up to `pull` toward the rows that score within `reach`."""
         scores, bearings = self.place(rows)
         nearness = softmax(-0.5 * (scores / reach) ** 2)
         moved = copy.copy(self)
