@@ -77,7 +77,7 @@ def tell(journal: str, sheet_file: str, correct: bool, as_json: bool, **reading:
                 )
         if refusals:
             raise InputError("\n".join([*refusals, "The sheet's other answers are recorded."]))
-        study.session.require_sound()
+        study.session.doubts.require_none()
         facts = {name: counts[name] for name in ("recorded", "repeated", "changed")}
         facts["pending"] = len(history.pending)
     text = "{recorded:,} recorded, {repeated:,} already known, {pending:,} pending.".format(**facts)

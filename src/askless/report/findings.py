@@ -37,7 +37,7 @@ class Findings:
             if result is not None:
                 _require_same_task(result, history, journal)
             try:
-                session.require_sound()
+                session.doubts.require_none()
                 result = session.result(lifetime=True) if result is None else result
             except (AssumptionViolated, OracleFailed) as error:
                 return cls(history, calls, error, _unproved(history, session.job.evidence(), error))

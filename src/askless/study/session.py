@@ -11,18 +11,15 @@ import numpy as np
 
 from askless.answers import Answer, Outcome
 from askless.arguments import Arguments
-from askless.errors import OracleFailed
 from askless.journal import Entry, History, Purpose
 from askless.points import Floats, key
 from askless.results import Labels, Region, Run
 from askless.results.run import counted
 from askless.study.audit import Audit
+from askless.study.doubts import Doubts
 from askless.study.job import Job
-from askless.study.rechecks import nearest_boundary
-from askless.study.violations import changed_oracle, violation
 
 _PATIENCE = 20  # questions in a row without an answer, after which learning is given up
-_RECHECKS_AFTER_EDIT = 10  # of each answer, when the oracle's code is not what it was
 
 
 class Session:
@@ -45,17 +42,16 @@ class Session:
         self._new_job, self._renew = new_job, renew
         self._issued = self._audit_issued = 0
         self._reserve = 0 if budget is None else budget // 5
-        self._may_recheck = False
         self._silence = 0
-        self._trouble: Outcome | None = None
         self._again: deque[int] = deque()  # ids of pending questions that are due another call
+        self._automatic = False
         self.restart()
 
     def restart(self) -> None:
         """Derive everything anew from the history."""
         self.job = self._new_job(self.history)
         self._audit = Audit(self.job)
-        self._conflict = self.job.conflict() if self.history.answered else None
+        self.doubts = Doubts(self.job, self._automatic)
         self._exhausted = False
         self._unchecked: deque[Floats] | None = None
 
@@ -67,18 +63,12 @@ class Session:
 
     def take_over(self, automatic: bool, version: str) -> None:
         """Start a run: what was in flight is asked again, and an automatic oracle is rechecked."""
-        history, self._may_recheck = self.history, automatic
-        with history.transaction(sync=False):
-            if automatic and history.journal is not None:
+        history = self.history
+        self._automatic = self.doubts.automatic = automatic
+        if automatic and history.journal is not None:
+            with history.transaction(sync=False):
                 edited = history.journal.swap_version(version) not in (None, version)
-                if self._conflict is not None:
-                    self._doubt(self._conflict)
-                elif edited or not self._rechecks():
-                    stale = [entry.point for entry in history.changed.values()]
-                    entries = [entry for entry in self.job.feed if entry.id <= history.inherited]
-                    each = _RECHECKS_AFTER_EDIT if edited else 1
-                    for point in stale or nearest_boundary(self.job.closure, entries, each):
-                        self._add(point, Purpose.RECHECK)
+                self._recheck(self.doubts.on_resuming(edited))
         self._again = deque(
             id for id, e in history.pending.items() if automatic or e.purpose is not Purpose.RECHECK
         )
@@ -107,15 +97,13 @@ class Session:
             self._again.append(entry.id)
         elif entry.is_answered:
             self._learn(entry)
-        elif entry.purpose is Purpose.RECHECK and self._conflict is None:
-            self._trouble = entry.calls[-1]
+        elif entry.purpose is Purpose.RECHECK:
+            self.doubts.on_unanswered_recheck(entry)
         elif entry.purpose is Purpose.LEARN:
             self._exhausted = False
             self._silence += 1
-            if self._silence == _PATIENCE and self._may_recheck:
-                room = self.job.has_room(self.job.questions)
-                for point in nearest_boundary(self.job.closure, self.job.feed, 1)[:room]:
-                    self._queue(point, Purpose.RECHECK)  # tells a dead oracle from a failing area
+            if self._silence == _PATIENCE:
+                self._recheck(self.doubts.on_silence())
 
     def undo(self, shown: Entry) -> None:
         """Take back this run's latest answer: ask it again, and then the question now shown."""
@@ -125,29 +113,13 @@ class Session:
             latest = next(entry for entry, _ in reversed(self.history.calls) if not entry.withdrawn)
             self.history.withdraw(latest.point)
             self.restart()
-            self._queue(latest.point, latest.purpose)
-            self._again.rotate(1)
+            self._again.appendleft(self._add(latest.point, latest.purpose).id)
             self.calls, self._issued = self.calls - 1, self._issued - 1
             self.audit_calls -= latest.purpose.is_audit and self.audit_calls > 0
 
-    def require_sound(self) -> None:
-        # An answer from an earlier run that now differs points to a change, not to flakiness.
-        earlier = (self.history.answered[point].id for point in self.history.changed)
-        if self._conflict is not None and not any(id <= self.history.inherited for id in earlier):
-            raise violation(self.job.evidence(), self._conflict, self.history)
-        if self.history.changed:
-            raise changed_oracle(self.history)
-        if self._trouble is not None:
-            raise OracleFailed(
-                "the oracle no longer answers a question that it answered before. "
-                f"Every answer is kept. It said:\n{self._trouble.detail or 'skip'}"
-            )
-
     def result(self, lifetime: bool = False) -> Labels | Region:
         """With `lifetime`, the calls of earlier runs are counted too."""
-        if self._conflict is None:
-            self._conflict = self.job.conflict()
-        self.require_sound()
+        self.doubts.require_none(thorough=True)
         waiting = bool(self.history.learning())
         stop = self.job.stop(self._exhausted and not waiting)
         if self._silence >= _PATIENCE and stop != "done":
@@ -185,22 +157,13 @@ class Session:
         pending = self.history.pending
         self._again = deque(id for id in self._again if id in pending)
         for id in self._again:
-            if pending[id].purpose is Purpose.RECHECK or not self._in_doubt():
+            if pending[id].purpose is Purpose.RECHECK or not self.doubts.open:
                 self._again.remove(id)
                 return pending[id]
         return None
 
-    def _rechecks(self) -> list[Entry]:
-        return [e for e in self.history.pending.values() if e.purpose is Purpose.RECHECK]
-
-    def _in_doubt(self) -> bool:
-        """While it is, only calls that would settle the doubt are worth paying for."""
-        rechecking = self._may_recheck and bool(self._rechecks())
-        unsound = self._conflict is not None or self._trouble is not None
-        return unsound or rechecking or bool(self.history.changed)
-
     def _fresh(self) -> Entry | None:
-        if self._in_doubt():
+        if self.doubts.open:
             return None
         kept = min(self._audit.left, self._reserve - self._audit_issued)
         if self.budget - self._issued <= kept:
@@ -246,8 +209,8 @@ class Session:
         self.job.questions += purpose is not Purpose.RECHECK
         return entry
 
-    def _queue(self, point: Floats, purpose: Purpose) -> None:
-        self._again.append(self._add(point, purpose).id)
+    def _recheck(self, points: list[Floats]) -> None:
+        self._again.extend(self._add(point, Purpose.RECHECK).id for point in points)
 
     def _learn(self, entry: Entry) -> None:
         if self.history.answered[key(entry.point)] is not entry:
@@ -256,22 +219,9 @@ class Session:
         conflict = self.job.learn(entry)
         if len(self.job.feed) > learned:
             self._exhausted, self._silence, self._unchecked = False, 0, None
-        if conflict is not None and self._conflict is None:
-            self._conflict = conflict
-            self._doubt(conflict)
-        elif conflict is not None and len(conflict) == 1:  # a rejected example explains it all
-            self._conflict = conflict
-
-    def _doubt(self, points: Floats) -> None:
-        """Ask a conflict's points again: the fault may be the oracle's or an example's."""
-        history = self.history
-        if not self._may_recheck or len(points) == 1:
-            return
-        rechecked = {key(e.point) for e in history.entries.values() if e.purpose is Purpose.RECHECK}
-        room = min(self.budget - self._issued, self.job.ceiling() - self.job.questions)
-        new = [point for point in points[::-1] if key(point) not in rechecked]
-        for point in new[: int(max(0, min(room, len(new))))]:
-            self._queue(point, Purpose.RECHECK)
+        if conflict is not None:
+            points = self.doubts.on_conflict(conflict)
+            self._recheck(points[: int(min(self.budget - self._issued, len(points)))])
 
     def _notes(self) -> Iterator[str]:
         entries = self.history.unanswerable.values()
@@ -281,9 +231,8 @@ class Session:
             yield f"{counted(len(failed), 'question')} failed and gave no label. The last: {last}"
         if len(entries) > len(failed):
             yield f"{counted(len(entries) - len(failed), 'question')} skipped."
-        if self._may_recheck and self._rechecks():
-            yield "The budget was too small to check that the oracle has not changed."
-        elif self.calls == self.budget == self._recheck_calls > 0:
+        yield from self.doubts.notes()
+        if self.calls == self.budget == self._recheck_calls > 0:
             yield "The whole budget went to checking that the oracle has not changed."
         declared = any(call.cause and call.answer is Answer.NO for _, call in self.history.calls)
         if declared and not any(answer for _, answer in self.history.answers()):

@@ -66,7 +66,7 @@ class Study:
         """
         require_count("n", n)
         with self._current() as session:
-            session.require_sound()
+            session.doubts.require_none()
             return [self._question(entry) for entry in session.issue(n)]
 
     def tell(self, id: int, answer: Any, *, correct: bool = False, point: Any = None) -> None:
@@ -77,7 +77,7 @@ class Study:
         """
         with self._current() as session:
             telling.tell(session, id, answer, correct, point)
-            session.require_sound()
+            session.doubts.require_none()
 
     def result(self) -> Labels | Region:
         """All that is proved so far. It is as sound now as it will be at the end.
