@@ -216,7 +216,7 @@ def test_a_monotone_region_of_switches_reads_as_sufficient_sets(cli, tmp_path):
 
 
 def test_identify_names_what_it_cannot_tell_apart(cli, tmp_path):
-    table = "fault,hum,leak,heat\nfuse,0,0,0\npump,1,1,0\nseal,1,1,0\nfan,1,0,1\n"
+    table = "fault;hum;leak;heat;note\nfuse;0;no;0;a\npump;1;Yes;0.0;\nseal;1;yes;0;\nfan;1;no;1;\n"
     (tmp_path / "faults.csv").write_text(table)
     flags = ("--command", "test {name} != heat", "--no-code", 1, "--json")
     assert json.loads(cli("identify", "faults.csv", *flags).stdout)["candidates"] == [

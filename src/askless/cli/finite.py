@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -10,6 +11,7 @@ import click
 import numpy as np
 
 from askless import tables
+from askless.answers import Answer
 from askless.arguments import Arguments
 from askless.assumptions.oneof import OneOf, render_tree
 from askless.cli import console, jobs, parsing
@@ -80,12 +82,23 @@ def _digest(tests: tuple[str, ...]) -> str:
 
 
 def _read(path: str, given: Flags) -> OneOf:
-    import polars
-
+    """A column with any yes, no, 0 or 1 is a test. The first of the others names the candidates."""
     cells = tables.read_cells(path, parsing.take_read_options(given))
     for note in cells.notes:
         console.note(note)
-    return OneOf(polars.DataFrame(cells.columns))
+    bits = {name: list(map(_bit, column)) for name, column in cells.columns.items()}
+    tests = [name for name, column in bits.items() if {"0", "1"} & set(column)]
+    words = [name for name in bits if name not in tests and any(cells.columns[name])]
+    for name in words[1:]:
+        console.note(f"Left out, as it holds no 0 or 1: {name!r}.")
+    matrix = np.array([bits[name] for name in tests], dtype=str).T
+    return OneOf(matrix, candidates=cells.columns[words[0]] if words else None, tests=tests)
+
+
+def _bit(cell: str) -> str:
+    with suppress(ValueError):
+        cell = f"{float(cell):g}" if float(cell) in (0, 1) else cell
+    return {Answer.YES: "1", Answer.NO: "0"}.get(Answer.of_text(cell), cell)
 
 
 def measure(table: str, time_limit: float, as_json: bool, **reading: Any) -> None:
