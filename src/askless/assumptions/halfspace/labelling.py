@@ -20,7 +20,8 @@ from askless.assumptions.protocol import UNKNOWN, Turn
 from askless.points import Bools, Floats, Indices
 
 _EVEN = 0.25  # a score below this has nearly even odds
-_REACH, _BEYOND = 0.7, 1.3  # open rows score within these times the root of the size, or the least
+_REACH = 0.7  # times the root of the dimension: about how far the cone extends, as a score
+_BEYOND = 1.3  # times the score of the nearest open row, when that is further still
 _ROWS_COMPARED = 32
 _ROWS_PAIRED = 16
 _ROWS_SLID = 4
@@ -32,6 +33,8 @@ _CROWD = 20  # open rows per column that are too many to ask one by one
 
 
 class LabelChooser:
+    """`forecast` gives the present belief, given the questions in flight."""
+
     def __init__(self, chart: Chart, forecast: Callable[[Floats], Forecast], pool: Pool) -> None:
         self._chart, self._forecast, self._pool = chart, forecast, pool
         # Rows that score within this are counted as open without a proof either way.

@@ -46,7 +46,8 @@ def inequalities(section: Section, max_rows: int, targets: Floats) -> Inequaliti
     spread = np.where(np.ptp(vectors, axis=0) > 0, vectors.std(axis=0), 1.0)
     spare = max_rows - len(pins[1])
     options = [_framed(chart, ranges, middle, width * spread, spare) for width in _FRAME_WIDTHS]
-    rows, ends = max(options, key=lambda option: share_held(option, targets))
+    wanted = np.vstack([targets, chart.points(middle[None])])  # so that empty ones lose ties
+    rows, ends = max(options, key=lambda option: share_held(option, wanted))
     return np.vstack([rows, pins[0]]), np.append(ends, pins[1])
 
 
