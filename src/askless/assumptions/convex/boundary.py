@@ -12,14 +12,14 @@ from askless.points import Bools, Floats, Indices, blocks
 
 TOUCHING = 1e-7  # a point this near the hull, in deviations of the data, counts as in it
 
-_MOST_YESES = 2000  # in a bulk fit, the outermost
+_MOST_YESES = 1400  # in a bulk fit, the outermost
 _MOST_NOES = 480  # in a bulk fit, the latest
 _MOST_CELLS = 1 << 21  # in many columns, fewer of each
 _PRUNED_COLUMNS = 8  # with more, nearly every yes is a vertex
 _QUADRIC_COLUMNS = 8
 _CLEAR, _DECISIVE = 3.0, 20.0
 _BEND = 0.2
-_NOES_AT_ONCE = 12
+_NOES_AT_ONCE, _MOST_BATCHES = 12, 24
 _SURPRISING = 0.7  # a no that had this chance of a yes starts a facet
 
 
@@ -48,8 +48,8 @@ class Boundary(Whitening):
         self.yes_positions: Indices = yeses
         self.facets = Facets(size)
         self.facets.add(self.generators, is_no=False)
-        for start in range(0, len(noes), _NOES_AT_ONCE):
-            self._add_noes(self.lift(points[noes[start : start + _NOES_AT_ONCE]]))
+        for batch in np.array_split(noes, min(_MOST_BATCHES, 1 + len(noes) // _NOES_AT_ONCE)):
+            self._add_noes(self.lift(points[batch]))
             self._refit(3)
         self._refit(10)
         self._quadric: Facets | None = None

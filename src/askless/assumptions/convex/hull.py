@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import qr
 from scipy.optimize import nnls
 
 from askless.assumptions.convex import checker
+from askless.assumptions.convex.crowd import Crowd
 from askless.assumptions.convex.walk import Stops, walk
 from askless.points import Bools, Floats, Indices
 
 _THINNEST = 1e-9  # a hull that is thinner counts as flat, which errs toward "unknown"
 _NUDGE = 1e-13  # moves targets off the walls between cones, where a walk could cycle on a grid
+_CROWD = 6000  # generators
 _BATCH_CELLS = 1 << 22  # bounds the inverses of one walk to 32 MB
 _NEAR = 1e-9  # a gauge this close to 1 may be 1: such a point is never dropped as inside
 
@@ -75,12 +78,32 @@ class Hull:
         # The ray toward a target leaves the simplex opposite the corner whose weight falls fastest.
         nodes = (targets @ (self._inverse[:-1] / self._inverse[-1])).argmin(axis=1)
         bases = self._simplex[corners[:-1] + (corners[:-1] >= corners[:, None])]
-        return walk(self._local, targets, bases, nodes, np.full(len(points), goals), give_up)
+        goals = np.full(len(points), goals)
+        if len(self.generators) <= _CROWD:
+            return walk(self._local, targets, bases, nodes, goals, give_up)
+        # Most pivots need only the outermost of a crowd. Only unfinished walks go on among all.
+        core = self._crowd.core
+        stops = walk(self._local[core], targets, core.searchsorted(bases), nodes, goals, np.inf)
+        stops.bases[:], stops.floor[:] = core[stops.bases], 0.0
+        if len(rest := np.flatnonzero(stops.cost > goals)):
+            own = np.arange(len(rest))
+            stops.put(
+                rest, walk(self._local, targets[rest], stops.bases[rest], own, goals[rest], give_up)
+            )
+        return stops
+
+    @cached_property
+    def _crowd(self) -> Crowd:
+        return Crowd(self._local, self._simplex)
 
     def holds(self, points: Floats, demand: Demand) -> Bools:
         """Whether each point is proved to have its room."""
         proved = np.zeros(len(points), dtype=bool)
-        for part in self._batches(len(points)):
+        tried = np.arange(len(points))
+        if len(self.generators) > _CROWD:
+            tried = self._crowd.not_ruled_out(self.local(points))
+        for batch in self._batches(len(tried)):
+            part = tried[batch]
             stops = self.search(points[part], self._goals(demand[part]), 1 + _NEAR)
             proved[part] = self._check(points[part], stops, demand[part], None)
         return proved

@@ -23,6 +23,8 @@ _RIGHT_SHARE = 0.75  # stand-ins stay nearer their rows until this share of them
 # Reaching settles nothing until the hull is wide, so it gets one call for this many open rows
 # on trust.
 _ROWS_PER_TRIAL = 16
+_FIRST_YIELD = 1.5
+_FAIR_RECORD = 100  # answers
 _MEMORY = 0.93
 _FORGIVENESS = 1.003  # every yield grows so each turn, and so every kind is tried again
 _TEACHING = 1.3  # made-up points also teach the model, which pays later
@@ -43,13 +45,14 @@ class LabelChooser:
         self._closure, self._directions, self._rng = pool.closure, ground.directions, rng
         like = take(pool.rows, sample_positions(len(pool.rows), _SAMPLE))
         self._boundary = Boundary(ground, pool.closure.points, pool.closure.answers, like)
-        self._open = OpenRows(pool, rng)
+        self._open, self._count = OpenRows(pool, rng), len(pool.rows)
         self._wanted = Wanted(self._boundary)  # the open rows, in the same order
         self._reach = Reach(self._boundary, like)
         self._seen = len(pool.closure.points)
         self._asked: dict[bytes, tuple[Kind, bool]] = {}  # with the answer that was expected
         self._unjudged: list[tuple[Kind, bool]] = []  # with whether each settled its own row
-        self._yields = np.full(len(Kind), 1.5)  # rows settled by one call
+        self._yields = np.full(len(Kind), _FIRST_YIELD)  # rows settled by one call
+        self._is_new = True
         self._stride = 1.0
 
     def propose(self, turn: Turn) -> Floats | None:
@@ -61,10 +64,7 @@ class LabelChooser:
             return self._first_yes(turn)
         chances = boundary.chance(self._wanted.points)
         pick, likely = int(self._rng.integers(len(rows))), chances > _LIKELY
-        self._yields *= _FORGIVENESS
-        pays = turn.may_synthesize & (_TEACHING * self._yields > self._yields[Kind.ROW])
-        if turn.may_synthesize and self._seen * _ROWS_PER_TRIAL < len(rows) * self._open.weight:
-            pays[:] = True
+        pays = self._paying() & turn.may_synthesize
         kind, point = Kind.REACH, None
         if pays[Kind.REACH] and (likely[pick] or self._rng.random() < _REACH_FOR_NO):
             point = self._reach.propose(self._wanted, likely, turn, self._rng)
@@ -74,6 +74,16 @@ class LabelChooser:
             kind, point = Kind.ROW, self._best_row(chances)
         self._asked[key(point)] = kind, chances[pick] > 0.5
         return point
+
+    def _paying(self) -> Bools:
+        """For each kind, whether it is worth more than asking a row."""
+        left = len(self._open.rows) * self._open.weight
+        if self._is_new and self._seen > _FAIR_RECORD:  # hope for no more than calls have yielded
+            self._yields[Kind.ROW + 1 :] = min(_FIRST_YIELD, (self._count - left) / self._seen)
+        self._is_new = False
+        self._yields *= _FORGIVENESS
+        pays = self._yields > max(1.0, self._yields[Kind.ROW] / _TEACHING)
+        return pays | (self._seen * _ROWS_PER_TRIAL < left)
 
     def _first_yes(self, turn: Turn) -> Floats:
         """The most central row, moved as far as it can go in each good direction."""

@@ -18,7 +18,10 @@ from askless.points import Bools, Floats, Indices
 
 _OPTIMAL = 1e-11  # a generator that gains less does not enter: the cost errs high
 _LEAST_PIVOT = 1e-11  # a smaller entry is rounding noise
-_PRICING_CELLS = 1 << 15  # one block of gains stays in the processor's cache
+_PRICING_CELLS, _PRICING_COLUMNS = (
+    1 << 15,
+    2048,
+)  # one block of gains stays in the processor's cache
 _PIVOTS_PER_COLUMN = 40  # ten times the usual need; a walk that is cut short errs high
 
 
@@ -35,6 +38,10 @@ class Stops:
     normals: Floats
     cost: Floats
     floor: Floats
+
+    def put(self, where: Indices, others: Stops) -> None:
+        for name, values in vars(self).items():
+            values[where] = getattr(others, name)
 
 
 def walk(
@@ -104,16 +111,23 @@ def _price(normals: Floats, prices: Floats, first_direction: int) -> tuple[Indic
     """The generator furthest beyond each plane, how far, and whether no direction crosses it."""
     planes = np.ones((len(normals), len(prices)))
     planes[:, :-1] = normals
-    entering = np.empty(len(planes), dtype=np.intp)
-    size = max(16, _PRICING_CELLS // prices.shape[1])
-    for start in range(0, len(planes), size):
-        (planes[start : start + size] @ prices).argmax(axis=1, out=entering[start : start + size])
-    gain = np.einsum("md,dm->m", planes, prices.take(entering, axis=1))
-    return (
-        entering,
-        gain,
-        (prices[:, first_direction:].T @ planes.T).max(axis=0, initial=0) <= _OPTIMAL,
-    )
+    entering, gain = furthest(planes, prices)
+    crossing = (prices[:, first_direction:].T @ planes.T).max(axis=0, initial=0)
+    return entering, gain, crossing <= _OPTIMAL
+
+
+def furthest(rows: Floats, columns: Floats) -> tuple[Indices, Floats]:
+    """The place and value of the greatest entry in each row of `rows @ columns`."""
+    places, values = np.zeros(len(rows), dtype=np.intp), np.full(len(rows), -np.inf)
+    for first in range(0, columns.shape[1], _PRICING_COLUMNS):
+        part, found = columns[:, first : first + _PRICING_COLUMNS], np.empty_like(places)
+        size = max(32, _PRICING_CELLS // part.shape[1])
+        for start in range(0, len(rows), size):
+            (rows[start : start + size] @ part).argmax(axis=1, out=found[start : start + size])
+        found += first
+        value = np.einsum("md,dm->m", rows, columns.take(found, axis=1))
+        places, values = np.where(value > values, found, places), np.maximum(value, values)
+    return places, values
 
 
 def _exchange(weights: Floats, columns: Floats) -> Indices:
