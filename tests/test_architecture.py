@@ -9,7 +9,7 @@ import askless
 
 ROOT = Path(askless.__file__).parent
 LAYERS = [
-    ["errors", "points", "answers", "arguments"],
+    ["errors", "points", "answers", "arguments", "blas"],
     ["space"],
     ["tables"],
     ["assumptions"],

@@ -13,6 +13,7 @@ import numpy as np
 
 from askless import tables
 from askless.assumptions.protocol import UNKNOWN, YES, Verdicts
+from askless.blas import one_thread
 from askless.errors import InputError
 from askless.journal import History, Journal
 from askless.points import Bools, Floats, blocks, locate
@@ -41,6 +42,7 @@ class Verification:
         return not self.failed
 
 
+@one_thread
 def verify(
     record: str | os.PathLike[str], claim: Any, *, options: tables.ReadOptions = DETECT
 ) -> Verification:

@@ -7,8 +7,10 @@ from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import askless
+from askless.blas import one_thread
 from tests.rules import Recorder, assert_all_right, assert_never_wrong
 
 ROWS = np.random.default_rng(0).normal(size=(2000, 4))
@@ -132,3 +134,15 @@ def test_without_noise_declared_asking_again_tells_a_flaky_oracle_from_a_wrong_a
     with pytest.raises(askless.AssumptionViolated) as caught:
         label(lambda x: x @ x < 3)
     assert not isinstance(caught.value, askless.OracleFlaky)
+
+
+def test_the_oracle_keeps_the_blas_threads_that_askless_does_without():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    seen = []
+    with one_thread:
+        assert threads() == {1}
+    with threadpool_limits(2):
+        label(lambda x: seen.append(threads()) or x.sum() > 1, budget=3)
+        assert seen == [threads()] * 3 == [{2}] * 3

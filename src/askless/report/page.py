@@ -13,6 +13,7 @@ from string import Template
 from typing import Any
 
 from askless import __version__, tables
+from askless.blas import one_thread
 from askless.errors import InputError
 from askless.report import sections
 from askless.report.findings import Findings
@@ -23,6 +24,7 @@ from askless.results import Labels, Region
 _SCRIPTS = ("chart.js", "progress.js", "map.js")
 
 
+@one_thread
 def write_report(
     journal: str | os.PathLike[str],
     path: str | os.PathLike[str],

@@ -11,6 +11,7 @@ import numpy as np
 
 from askless import assumptions
 from askless.assumptions.protocol import NO, UNKNOWN, YES, Assumption, Closure, Verdicts
+from askless.blas import one_thread
 from askless.points import Bools, Floats, Indices, blocks, locate
 from askless.space import Space
 
@@ -54,6 +55,7 @@ class Explanation:
         return lines
 
 
+@one_thread
 def infer_anywhere(closure: Closure, points: Floats, only: int | None = None) -> Verdicts:
     """Verdicts for any points. Outside the bounds nothing is claimed."""
     verdicts = np.zeros(len(points), dtype=np.int8)
@@ -95,6 +97,7 @@ class Evidence:
     def infer(self, points: Floats, only: int | None = None) -> Verdicts:
         return infer_anywhere(self.closure, points, only)
 
+    @one_thread
     def explain(self, point: Floats, verdict: int) -> Explanation:
         if verdict == UNKNOWN:
             return self.cite(np.empty((0, self.space.width)))

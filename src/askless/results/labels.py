@@ -11,6 +11,7 @@ import numpy as np
 
 from askless import tables
 from askless.assumptions.protocol import NO, UNKNOWN, YES, Verdicts
+from askless.blas import one_thread
 from askless.errors import InputError
 from askless.points import Bools, blocks
 from askless.results import display, plots
@@ -45,6 +46,7 @@ class Labels(Result):
         return self.verdicts == UNKNOWN
 
     @cached_property
+    @one_thread
     def guess(self) -> Bools:
         """The label where there is one, and elsewhere the best estimate, which is not proved."""
         guess = self.yes.copy()

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from askless.assumptions.protocol import NO, UNKNOWN, YES
+from askless.blas import one_thread
 from askless.errors import import_extra
 from askless.points import Floats
 from askless.results.evidence import LABELS, describe
@@ -23,6 +24,7 @@ _SECONDS = 2.0
 _TITLED_COLUMNS = 4
 
 
+@one_thread
 def plot(
     scene: Scene, noun: str, ax: Any, columns: Sequence[str | int] | str | None, through: Any
 ) -> Any:

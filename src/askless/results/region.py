@@ -14,6 +14,7 @@ import numpy as np
 
 from askless import tables
 from askless.assumptions.protocol import NO, YES
+from askless.blas import one_thread
 from askless.errors import InputError
 from askless.points import Bools, Floats
 from askless.results import display, plots
@@ -64,6 +65,7 @@ class Region(Result):
         constraints = self.constraints(max_rows=max_rows)
         return constraints.A, constraints.b
 
+    @one_thread
     def constraints(self, *, max_rows: int = 50) -> Constraints:
         """The same inequalities, with their own coverage and ways to write them out."""
         if not isinstance(max_rows, int | np.integer) or max_rows < 1:
@@ -80,10 +82,12 @@ class Region(Result):
         covered = np.all(self.yardstick.points @ A.T <= b, axis=1)
         return Constraints(self.columns, A, b, self.yardstick.bound(learned.closure, covered))
 
+    @one_thread
     def boxes(self) -> Boxes:
         """A monotone region as a union of boxes."""
         return Boxes(self.evidence.space, *self.evidence.closure.boxes())
 
+    @one_thread
     def safe_ranges(self, nominal: Any, *, together: bool = True) -> dict[str, tuple[float, float]]:
         """A range for each column around a nominal point, which cannot be widened.
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from askless.blas import one_thread
 from askless.errors import InputError
 from askless.points import Floats, blocks, extent, sample_positions, take
 from askless.space.detect import FLOAT32_ROUNDING, detect_flat, detect_steps
@@ -21,6 +22,7 @@ _SAMPLE_ROWS = 2048
 _LARGEST_VALUE = 1e100  # squares and products of values must not overflow
 
 
+@one_thread
 def space_of(
     rows: Floats,
     columns: Sequence[str],

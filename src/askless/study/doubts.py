@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from askless.answers import Outcome
+from askless.blas import one_thread
 from askless.errors import OracleFailed
 from askless.journal import Entry, Purpose
 from askless.points import Floats, key
@@ -62,6 +63,7 @@ class Doubts:
         if self._conflict is None:
             self._unanswered = entry.calls[-1]
 
+    @one_thread
     def require_none(self, thorough: bool = False) -> None:
         """`thorough` also sets all answers against each other, held-out examples included."""
         history = self._history

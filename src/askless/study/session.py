@@ -11,6 +11,7 @@ import numpy as np
 
 from askless.answers import Answer, Outcome
 from askless.arguments import Arguments
+from askless.blas import one_thread
 from askless.journal import Entry, History, Purpose
 from askless.points import Floats, key
 from askless.results import Labels, Region, Run
@@ -47,6 +48,7 @@ class Session:
         self._automatic = False
         self.restart()
 
+    @one_thread
     def restart(self) -> None:
         """Derive everything anew from the history."""
         self.job = self._new_job(self.history)
@@ -61,6 +63,7 @@ class Session:
         whole = (task.space.steps > 0) & (task.space.steps % 1 == 0)
         return Arguments(task.space.columns, task.named, whole, task.integer, task.space.single)
 
+    @one_thread
     def take_over(self, automatic: bool, version: str) -> None:
         """Start a run: what was in flight is asked again, and an automatic oracle is rechecked."""
         history = self.history
@@ -73,6 +76,7 @@ class Session:
             id for id, e in history.pending.items() if automatic or e.purpose is not Purpose.RECHECK
         )
 
+    @one_thread
     def issue(self, count: int) -> list[Entry]:
         """Up to `count` questions, each of which costs one call."""
         entries: list[Entry] = []
@@ -91,6 +95,7 @@ class Session:
         self._recheck_calls += entry.purpose is Purpose.RECHECK
         self.history.add_call(entry, outcome)
 
+    @one_thread
     def study(self, entry: Entry) -> None:
         """Draw the consequences of a question's latest call, once that is safely stored."""
         if entry.answer is None:
@@ -117,6 +122,7 @@ class Session:
             self.calls, self._issued = self.calls - 1, self._issued - 1
             self.audit_calls -= latest.purpose.is_audit and self.audit_calls > 0
 
+    @one_thread
     def result(self, lifetime: bool = False) -> Labels | Region:
         """With `lifetime`, the calls of earlier runs are counted too."""
         self.doubts.require_none(thorough=True)

@@ -9,6 +9,7 @@ import numpy as np
 from askless.assumptions import parse
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import UNKNOWN, YES, Chooser, Closure, Turn
+from askless.blas import one_thread
 from askless.errors import AssumptionViolated
 from askless.points import Bools, Floats, distinct, locate
 from askless.space import Bounds, space_of
@@ -16,6 +17,7 @@ from askless.theory.exact import Coordinates, Point, rational
 from askless.theory.oracle import Ask, Oracle
 
 
+@one_thread
 def locate_points(
     points: Iterable[Coordinates], ask: Ask[Point], bounds: Bounds | None = None
 ) -> Bools:

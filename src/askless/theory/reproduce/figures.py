@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from askless.blas import one_thread
 from askless.errors import InputError, import_extra
 from askless.theory import synthesis
 from askless.theory.exact import Point
@@ -27,6 +28,7 @@ _STYLES = {
 }
 
 
+@one_thread
 def draw_figures(folder: str | PathLike[str]) -> list[Path]:
     """Run the experiments, write a PNG for each figure into the folder, and return the paths."""
     figures = import_extra("matplotlib.figure", "plot")
