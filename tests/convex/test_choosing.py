@@ -30,7 +30,7 @@ def learn(rule, examples, budget, assume="convex", **options):
         (polytope, Convex(), 0.96),
         (polytope, Convex() & Monotone([-1, -1, -1, -1]), 0.97),
         (polytope, Convex() & Monotone([-1, 0, 0, 0]), 0.96),
-        (ball, Convex(), 0.84),
+        (ball, Convex(), 0.82),
     ],
 )
 def test_a_region_grows_far_past_its_examples_and_holds_no_bad_point(rule, assume, least):

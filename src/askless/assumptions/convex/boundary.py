@@ -17,9 +17,10 @@ _MOST_NOES = 480  # in a bulk fit, the latest
 _MOST_CELLS = 1 << 21  # in many columns, fewer of each
 _PRUNED_COLUMNS = 8  # with more, nearly every yes is a vertex
 _QUADRIC_COLUMNS = 8
-_CLEAR, _DECISIVE = 3.0, 20.0
-_BEND = 0.2
+_CLEAR, _DECISIVE = 3.0, 20.0  # in misfit: the lead that wins for the quadric; the lag that ends it
+_BEND = 0.2  # how far from a sphere a quadric is expected to be
 _NOES_AT_ONCE, _MOST_BATCHES = 12, 24
+_GAP_BATCH, _MOST_GAP_ROUNDS = 6, 12  # yeses per column in each round
 _SURPRISING = 0.7  # a no that had this chance of a yes starts a facet
 
 
@@ -120,7 +121,20 @@ class Boundary(Whitening):
         """From the nearest point of the hull of the yeses to a whitened point."""
         if not self.has_yes:
             return point
-        return point - nearest_weights(self.generators, point) @ self.generators[:, :-1]
+        generators = self.generators
+        if len(generators) <= 4 * (size := _GAP_BATCH * len(point)):
+            return point - nearest_weights(generators, point) @ generators[:, :-1]
+        # Solve among the yeses that stick out furthest, until no other is past the nearest point.
+        used, heights = np.arange(self.rays + 1), generators[:, :-1] @ point
+        for _ in range(_MOST_GAP_ROUNDS):
+            used = np.union1d(used, np.argpartition(heights, -size)[-size:])
+            weights = nearest_weights(generators[used], point)
+            gap = point - weights @ generators[used, :-1]
+            heights = generators @ np.append(gap, gap @ (gap - point))
+            if heights.max() <= 0.01 * gap @ gap or gap @ gap < TOUCHING**2:
+                break
+            used = used[(weights > 0) | (used < self.rays)]
+        return gap
 
     def chance(self, whitened: Floats) -> Floats:
         """The probability that no known plane rejects each point."""

@@ -34,9 +34,10 @@ class Convex(Shape):
         if (columns := len(space.flat.free)) <= _ROOMY_COLUMNS:
             return None
         return (
-            f"A convex region in {columns} columns covers little: from 1,000 examples and 500 "
-            "calls, expect at best 85% of the good points to come in 12 columns, a third in 20 "
-            "and almost none in 30. Fewer columns help, and so does Convex() & Monotone(...)."
+            f"A convex region in {columns} columns may cover little. From 1,000 examples and 500 "
+            "calls, a power grid's region covers about 85% of the good points to come in 12 "
+            "columns; with more columns or a curved boundary expect less, and almost none at 30. "
+            "Fewer columns help, and so does Convex() & Monotone(...)."
         )
 
     def closure(self, space: Space, directions: Floats | None = None) -> ConvexClosure:

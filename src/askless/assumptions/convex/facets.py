@@ -21,7 +21,7 @@ _OPEN_MIND = 0.3  # the weight, in facets, of the belief that a new facet may fa
 
 # A facet stays if it alone explains this many noes; fewer suffice while there are few facets.
 _LEAST_NEED, _LEAST_NEED_IF_CROWDED = 0.4, 3.0
-_CROWDED, _MOST_FACETS = 20, 64
+_CROWDED, _CROWDED_NUMBERS, _MOST_FACETS = 20, 240, 64
 
 
 class Facets:
@@ -86,7 +86,11 @@ class Facets:
         self._learn_prior(needs)
         needs[-2:] = np.inf  # the newest have yet to win their noes
         rank = np.argsort(np.argsort(-needs, kind="stable"))
-        least = np.where(rank < _CROWDED, _LEAST_NEED, _LEAST_NEED_IF_CROWDED)
+        least = np.where(
+            rank < max(_CROWDED, _CROWDED_NUMBERS / len(self._prior)),
+            _LEAST_NEED,
+            _LEAST_NEED_IF_CROWDED,
+        )
         kept = (needs >= least) & (rank < _MOST_FACETS)
         self.means, self.covariances = self.means[kept], self.covariances[kept]
         self._sites = self._sites[:, kept]

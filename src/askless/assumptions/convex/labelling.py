@@ -24,7 +24,6 @@ _RIGHT_SHARE = 0.75  # stand-ins stay nearer their rows until this share of them
 # on trust.
 _ROWS_PER_TRIAL = 16
 _FIRST_YIELD = 1.5
-_FAIR_RECORD = 100  # answers
 _MEMORY = 0.93
 _FORGIVENESS = 1.003  # every yield grows so each turn, and so every kind is tried again
 _TEACHING = 1.3  # made-up points also teach the model, which pays later
@@ -45,14 +44,13 @@ class LabelChooser:
         self._closure, self._directions, self._rng = pool.closure, ground.directions, rng
         like = take(pool.rows, sample_positions(len(pool.rows), _SAMPLE))
         self._boundary = Boundary(ground, pool.closure.points, pool.closure.answers, like)
-        self._open, self._count = OpenRows(pool, rng), len(pool.rows)
+        self._open = OpenRows(pool, rng)
         self._wanted = Wanted(self._boundary)  # the open rows, in the same order
         self._reach = Reach(self._boundary, like)
         self._seen = len(pool.closure.points)
         self._asked: dict[bytes, tuple[Kind, bool]] = {}  # with the answer that was expected
         self._unjudged: list[tuple[Kind, bool]] = []  # with whether each settled its own row
         self._yields = np.full(len(Kind), _FIRST_YIELD)  # rows settled by one call
-        self._is_new = True
         self._stride = 1.0
 
     def propose(self, turn: Turn) -> Floats | None:
@@ -78,9 +76,6 @@ class LabelChooser:
     def _paying(self) -> Bools:
         """For each kind, whether it is worth more than asking a row."""
         left = len(self._open.rows) * self._open.weight
-        if self._is_new and self._seen > _FAIR_RECORD:  # hope for no more than calls have yielded
-            self._yields[Kind.ROW + 1 :] = min(_FIRST_YIELD, (self._count - left) / self._seen)
-        self._is_new = False
         self._yields *= _FORGIVENESS
         pays = self._yields > max(1.0, self._yields[Kind.ROW] / _TEACHING)
         return pays | (self._seen * _ROWS_PER_TRIAL < left)

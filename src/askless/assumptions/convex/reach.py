@@ -20,7 +20,7 @@ _HOPELESS = 0.05  # rounding onto a coarse grid can leave so small a chance of a
 _YES_SHARE = 0.5  # what the caution steers toward
 _ROUND_YES_SHARE = 0.8  # one quadric is soon learned, so fewer calls need go to noes
 _STEP = 0.15
-_MOST_DEVIATIONS, _MOST_CAUTION = 1.6, 5.0
+_FIRST_CAUTION, _MOST_DEVIATIONS, _MOST_CAUTION = 1.4, 2.2, 5.0
 
 
 class Wanted:
@@ -54,6 +54,11 @@ class Wanted:
         past = np.maximum(past, 0.0)
         return past / (past + squares + 1e-14)
 
+    def pull(self, yes: Floats, likely: Bools) -> Floats:
+        """The outward directions of the likely points, weighed by what this yes does for each."""
+        lengths = 1e-9 + np.linalg.norm(self.gaps, axis=1)
+        return (self.gains(yes[None])[0] * likely / lengths) @ self.gaps
+
     def refresh(self, yeses: Floats) -> None:
         """Measure again the gaps that new yeses have changed most."""
         self._staleness += self.gains(yeses).sum(axis=0)
@@ -81,7 +86,7 @@ class Reach:
                 homogeneous(np.vstack([np.eye(size), -np.eye(size)]) / radius),
             ]
         )
-        self._caution = 1.0
+        self._caution = _FIRST_CAUTION
         self._proposed: set[bytes] = set()
         self._failures = 0  # in a row: far out, an oracle may give no answer at all
 
@@ -106,7 +111,7 @@ class Reach:
         starts = rng.permutation(np.flatnonzero(wanted.outside() & likely))[:_CANDIDATES]
         if not len(starts):
             return None
-        aimed = np.array([self._aim(wanted.points[at], wanted.gaps[at]) for at in starts])
+        aimed = np.array([self._aim(wanted, at, likely) for at in starts])
         points = boundary.space.snap(boundary.unwhiten(aimed))
         aimed = boundary.whiten(points)
         unserved = likely * (1 - wanted.gains(boundary.whiten(turn.pending)) / 2).prod(axis=0)
@@ -118,16 +123,21 @@ class Reach:
                 return points[at]
         return None
 
-    def _aim(self, start: Floats, gap: Floats) -> Floats:
+    def _aim(self, wanted: Wanted, at: int, likely: Bools) -> Floats:
+        start, gap = wanted.points[at], wanted.gaps[at]
         boundary, caution = self._boundary, min(self._caution, _MOST_DEVIATIONS)
         stride = np.exp(caution - self._caution - max(0, self._failures - 1))
         if boundary.is_round:
             return boundary.last_likely(start, (1 + stride) * start, ndtr(caution))
         far, walls, vertex = start + _FAR * gap / np.linalg.norm(gap), self._walls, start
+        turning = True
         # A facet's deviation depends on the place, so the walls are drawn again at each vertex.
         for deviations in (0.0, caution, caution):
             walls = np.vstack([walls, boundary.facets.walls(np.append(vertex, 1.0), deviations)])
             vertex = _project(far, walls, vertex)
+            if turning:  # toward all the wanted points that the first vertex would help
+                pull = wanted.pull(vertex, likely) + 1e-9 * gap
+                far, turning = start + _FAR * pull / np.linalg.norm(pull), False
         end = start + stride * (vertex - start)
         aimed = boundary.last_likely(end / 2, end, _ODDS)
         return aimed if aimed @ gap > start @ gap else boundary.last_likely(start, end, _ODDS)
