@@ -11,6 +11,10 @@ from askless.assumptions.protocol import UNKNOWN
 from askless.space import space_of
 
 
+def _space(rows):
+    return space_of(rows, [str(at) for at in range(rows.shape[1])])
+
+
 def hull(examples, oracle, bounds, budget, rng) -> Callable:
     """The hull of the examples, with no calls."""
     options = {"assume": "convex", "bounds": bounds, "budget": 0, "journal": False}
@@ -19,7 +23,7 @@ def hull(examples, oracle, bounds, budget, rng) -> Callable:
 
 def hull_and_rays(examples, oracle, bounds, budget, rng, calls_each=4) -> Callable:
     """Bisect outward from the centre through examples on the hull, and keep every yes."""
-    centre, yeses = examples.mean(axis=0), []
+    centre, yeses, flat = examples.mean(axis=0), [], _space(examples).flat
     whitened = (examples - centre) @ np.linalg.pinv(np.linalg.qr(examples - centre, mode="r"))
     outward = rng.standard_normal((20 * budget, examples.shape[1]))
     outermost = list(dict.fromkeys((outward @ whitened.T).argmax(axis=1)))
@@ -28,7 +32,7 @@ def hull_and_rays(examples, oracle, bounds, budget, rng, calls_each=4) -> Callab
         for _ in range(calls_each):
             middle = (low + high) / 2
             point = np.clip(centre + middle * ray, *bounds)
-            if oracle(point):
+            if flat.holds(point[None])[0] and oracle(point):  # clipping can leave the flat
                 low = middle
                 yeses.append(point)
             else:
@@ -61,7 +65,7 @@ def active_svc(examples, oracle, bounds, budget, rng, batch=20) -> Callable:
 
 def random_order_calls(rows, oracle, rng, batch=32) -> int:
     """Ask each row in turn unless the answers so far force it, with askless's own inference."""
-    closure = Convex().closure(space_of(rows, [str(at) for at in range(rows.shape[1])]))
+    closure = Convex().closure(_space(rows))
     rows = rng.permutation(rows)
     while len(rows):
         open_rows = np.flatnonzero(closure.infer(rows[:batch]) == UNKNOWN)

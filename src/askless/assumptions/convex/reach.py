@@ -12,9 +12,9 @@ from askless.assumptions.protocol import Turn
 from askless.points import Bools, Floats, key
 
 _REFRESHED = 16  # gaps measured again in one turn
-_CANDIDATES = 4
+_CANDIDATES = 6
 _FAR = 30.0  # in deviations of the data: the model's point nearest to one so far out is a vertex
-_RADIUS = 2.0  # questions stay within this many times the data's own reach
+_RADIUS = 3.0  # questions stay within this many times the data's own reach
 _ODDS = 0.5
 _HOPELESS = 0.05  # rounding onto a coarse grid can leave so small a chance of a yes
 _YES_SHARE = 0.5  # what the caution steers toward

@@ -11,9 +11,9 @@ from askless.assumptions.convex.reach import Reach, Wanted
 from askless.assumptions.protocol import YES, Closure, Turn
 from askless.points import Floats
 
-_WANTED = 48
+_WANTED = 144
 _LIKELY = 0.5  # the least chance of a yes that makes a point worth covering
-_TURNOVER = 0.03  # the share of wanted points dropped each turn, or the hardest would pile up
+_TURNOVER = 0.04  # the share of wanted points dropped each turn, or the hardest would pile up
 _MOST_DRAWS = 2048
 _MOST_SPREAD = 4.0
 _ATTEMPTS = 8
@@ -42,7 +42,7 @@ class RegionChooser:
         for attempt in range(_ATTEMPTS):
             if len(wanted) < _WANTED / 2:
                 self._imagine(_LIKELY / (1 + attempt))
-            if len(wanted) < _WANTED / 8 and attempt < _ATTEMPTS - 1:
+            if len(wanted) < _WANTED / 24 and attempt < _ATTEMPTS - 1:
                 continue
             everyone = np.ones(len(wanted), dtype=bool)
             if (point := self._reach.propose(wanted, everyone, turn, self._rng)) is not None:
