@@ -12,6 +12,8 @@ import numpy as np
 import polars as pl
 from polars.io.plugins import register_io_source
 
+from askless import label
+from askless.points import blocks
 from askless.tables import read_table, write_labelled
 from benchmarks.measure import print_table, timed
 
@@ -66,11 +68,18 @@ def speed_rows(folder: Path):
         yield name, ours[0], peer[0], ours[0] / peer[0], ours[1] / peer[1]
 
 
-def cost_of_round_trip(path: Path) -> tuple[float, float]:
-    start = time.process_time()
-    round_trip(path)
+def cost_of_labelling(path: Path) -> tuple[int, float, float]:
+    start, weights = time.process_time(), np.cos(np.arange(len(COLUMNS)))
+    labels = label(path, lambda row: weights @ list(row.values()) > 0.3, assume="halfspace")
+    write_labelled(labels.table, path.with_stem("labels"), labels.verdicts, labels.asked)
+    for span, block in blocks(labels.table.values):
+        assert (labels.verdicts[span] == np.where(block @ weights > 0.3, 1, -1)).all()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return time.process_time() - start, peak / (1e6 if sys.platform == "darwin" else 1e3)
+    return (
+        labels.calls,
+        time.process_time() - start,
+        peak / (1e6 if sys.platform == "darwin" else 1e3),
+    )
 
 
 def write_input(path: Path, rows: int) -> None:
@@ -90,15 +99,15 @@ def size_rows(folder: Path):
         for rows in (2_000_000, 20_000_000):
             path = folder / f"rows{suffix}"
             in_new_process(write_input, path, rows)
-            yield suffix, rows, *in_new_process(cost_of_round_trip, path)
+            yield suffix, rows, *in_new_process(cost_of_labelling, path)
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         # Memory comes first, since a new process inherits the peak of the one that starts it.
         print_table(
-            "Reading and writing back a table of 10 columns",
-            ["Format", "Rows", "Processor seconds", "Peak memory (MB)"],
+            "Reading, labelling and writing back a table of 10 columns",
+            ["Format", "Rows", "Calls", "Processor seconds", "Peak memory (MB)"],
             size_rows(Path(folder)),
         )
         print_table(

@@ -22,6 +22,7 @@ from askless.points import sample_positions, take
 FORMAT_VERSION = 1
 _APPLICATION_ID = 0x41534B4C  # "ASKL"
 _STORED_CELLS = 2_000_000  # of a larger table to label, only a sample is stored
+_SAMPLED_CELLS = 200_000
 
 _SCHEMA = (
     "CREATE TABLE oracle (columns TEXT NOT NULL, id TEXT, version TEXT)",
@@ -151,7 +152,8 @@ class Journal:
         query = "SELECT id, id IN (SELECT task FROM task_rows) FROM tasks WHERE fingerprint = ?"
         [(self._task_id, stored)] = self._db.run(query, task.fingerprint)
         if not stored:
-            most = _STORED_CELLS // task.space.width if task.job == "labels" else task.row_count
+            whole = task.job == "region" or task.rows.size <= _STORED_CELLS
+            most = task.row_count if whole else _SAMPLED_CELLS // task.space.width
             rows = take(task.rows, sample_positions(task.row_count, most))
             cells = rows.astype("<f8", copy=False).tobytes()
             self._db.run("INSERT INTO task_rows VALUES (?, ?)", self._task_id, cells)

@@ -11,7 +11,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betainccinv
 
 from askless.assumptions.protocol import NO, YES, Closure
 from askless.points import Bools, Floats
@@ -23,6 +22,8 @@ _VOLUME_POINTS = 16_384
 
 def most_missed(misses: int, count: int, delta: float) -> float:
     """An upper bound on the share missed, from `misses` among `count` independent points."""
+    from scipy.special import betainccinv  # commands that compute no bound start sooner
+
     if misses >= count:
         return 1.0
     share = delta / ((misses + 1) * (1 + math.log(count)))  # the harmonic sum is below 1 + ln n
