@@ -148,8 +148,9 @@ def run(
     """Run either job to its end. `watch` is called after every answer."""
     require_count("workers", workers, least=1)
     oracle = as_oracle(oracle)
+    version = ""  # whoever names an oracle vouches that it is still the same
     if study_options.get("oracle_id") is None:
-        study_options["oracle_id"] = oracle.oracle_id
+        study_options["oracle_id"], version = oracle.oracle_id, oracle.version()
     options = Options.of(study_options)
     recovery_id = None if options.journal is False else options.oracle_id
     with closing(open_session(data, options, exclusive=True)) as session, session.guard():
@@ -163,6 +164,6 @@ def run(
         ) as opened:
             # Under a time-out that means no, its length is part of what the oracle is.
             limit = f" within {timeout}" if options.timeout_means_no else ""
-            session.take_over(oracle.automatic, oracle.version() + limit)
+            session.take_over(oracle.automatic, version + limit)
             Runner(session, opened, recovery_id, watch).run()
         return session.result()

@@ -120,18 +120,9 @@ def test_a_changed_oracle_is_caught_and_nothing_is_deleted(tmp_path, limit):
 
 
 def test_an_edited_oracle_is_rechecked_more_thoroughly(tmp_path):
-    def plain(x):
-        return x.sum() > 1
-
-    def reworded(x):
-        return sum(x) > 1
-
-    label(tmp_path / "j", plain)
-    assert [label(tmp_path / "j", oracle).calls for oracle in (plain, reworded, reworded)] == [
-        2,
-        20,
-        2,
-    ]
+    plain, reworded = (lambda x: x.sum() > 1), (lambda x: sum(x) > 1)
+    runs = [label(tmp_path / "j", f, oracle_id=None) for f in (plain, plain, reworded, reworded)]
+    assert [labels.calls for labels in runs[1:]] == [2, 20, 2]
 
 
 def test_another_oracle_or_other_columns_are_refused(tmp_path):

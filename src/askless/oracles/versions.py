@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import inspect
 import shlex
 from contextlib import suppress
 from pathlib import Path
@@ -14,9 +13,12 @@ _SCRIPTS = (".sh", ".py", ".r", ".jl", ".m", ".js", ".pl", ".rb", ".awk", ".jar"
 
 
 def of_function(function: Any) -> str:
-    with suppress(OSError, TypeError):  # built in, or typed at a prompt
-        return _digest(inspect.getsource(function).encode())
-    return ""
+    """Its instructions and constants, but not where it stands or how it is laid out."""
+    code = getattr(function, "__code__", None)
+    if code is None:
+        return ""
+    constants = [value for value in code.co_consts if isinstance(value, int | float | str)]
+    return _digest(code.co_code + repr([constants, code.co_names]).encode())
 
 
 def of_model(model: Any) -> str:

@@ -17,7 +17,6 @@ from askless.theory.exact import Coordinates, Point, rational
 from askless.theory.oracle import Ask, Oracle
 
 
-@one_thread
 def locate_points(
     points: Iterable[Coordinates], ask: Ask[Point], bounds: Bounds | None = None
 ) -> Bools:
@@ -35,9 +34,10 @@ def locate_points(
     def answer(question: Point) -> bool:
         return oracle(unrounded.get(question, question))  # a fraction hashes as its equal float
 
-    for _ in _drive(closure, closure.label_chooser(pool, np.random.default_rng(0)), answer):
-        pass
-    verdicts = pool.settle_all()
+    with one_thread:
+        for _ in _drive(closure, closure.label_chooser(pool, np.random.default_rng(0)), answer):
+            pass
+        verdicts = pool.settle_all()
     labels = verdicts == YES
     # Two points may round to one row that was asked, and an answer speaks for only one of them.
     for row in np.flatnonzero((verdicts == UNKNOWN) | (locate(rows, closure.points) >= 0)):
