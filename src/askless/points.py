@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import mmap
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,6 +67,12 @@ def extent(rows: Floats) -> tuple[Floats, Floats]:
             lows.append(wide.min(axis=0).reshape(64, -1))
             highs.append(wide.max(axis=0).reshape(64, -1))
     return np.vstack(lows).min(axis=0), np.vstack(highs).max(axis=0)
+
+
+def in_turns(*kinds: NDArray[Any]) -> NDArray[Any]:
+    """The first of each kind, then the second of each, and so on."""
+    ranks = np.concatenate([np.arange(len(kind)) for kind in kinds])
+    return np.concatenate(kinds)[np.argsort(ranks, kind="stable")]
 
 
 def key(point: Floats) -> bytes:

@@ -234,8 +234,9 @@ def report(**given: Any) -> None:
 @flags.reading
 @flags.summary
 def identify(**given: Any) -> None:
-    """Find which row of a 0/1 table of candidates by tests is the truth.
+    """Find which candidate in a 0/1 table is the truth.
 
+    Rows are candidates and columns are tests.
     The oracle gets `test`, the position of a test's column counting from 0, and its `name`.
 
     \b
@@ -254,7 +255,7 @@ def identify(**given: Any) -> None:
 @flags.reading
 @flags.summary
 def measure(**given: Any) -> None:
-    """Compute the papers' measures of a 0/1 table of concepts by points.
+    """Compute the papers' measures of a 0/1 table of concepts.
 
     \b
     Example:
@@ -284,7 +285,7 @@ def reproduce(**given: Any) -> int:
 @askless.command()
 @argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(shell: str) -> None:
-    """Print a script that completes commands and flags in your shell.
+    """Print a completion script for your shell.
 
     \b
     Example:

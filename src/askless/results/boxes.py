@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -76,7 +76,9 @@ def widest_box(closure: Closure, nominal: Floats, together: bool) -> tuple[Float
         box = stretch(point, alone)
         for side in sides:
             box = stretch(box, np.where(side, alone, box))
-    return box[:width], box[width:]
+    # People set values on the steps, so end there. Moving inward keeps the box forced.
+    lower, upper = replace(space, lower=box[:width], upper=box[width:]).grid_bounds
+    return np.minimum(lower, nominal), np.maximum(upper, nominal)
 
 
 def _stretch(forced: Callable[[Floats], bool], safe: Floats, goal: Floats) -> Floats:

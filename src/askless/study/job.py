@@ -144,7 +144,7 @@ class Job(ABC):
 
     def _restart(self) -> Chooser:
         start = len(self.feed)
-        while self._replay_due and not self._starts_epoch(start) and self._in_turn(start - 1):
+        while self._replay_due and not self._starts_epoch(start) and self._was_alone(start - 1):
             start -= 1
         self._replay_due = False
         self.closure = self._closure_at(start)
@@ -162,7 +162,7 @@ class Job(ABC):
             self.closure.record(entry.point[None], answers_of([entry]))
         return chooser
 
-    def _in_turn(self, position: int) -> bool:
+    def _was_alone(self, position: int) -> bool:
         """Whether this answer came from one question at a time, which a replay can repeat."""
         entry = self.feed[position]
         return entry.own and entry.alone and entry.purpose is Purpose.LEARN

@@ -5,7 +5,6 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from itertools import chain, zip_longest
 
 import numpy as np
 
@@ -24,7 +23,7 @@ from askless.assumptions.protocol import (
     Verdicts,
 )
 from askless.errors import InputError
-from askless.points import Bools, Floats, Indices, sample_positions, take
+from askless.points import Bools, Floats, Indices, in_turns, sample_positions, take
 from askless.space import Bounds, Space
 
 _SAMPLE_POINTS = 128  # on which the sides' progress is compared
@@ -154,11 +153,10 @@ class EitherClosure(Closure):
         )
 
     def probes(self, rng: np.random.Generator) -> Floats:
-        probes = _in_turn(side.probes(rng) for side in self.survivors())
-        return np.array(probes).reshape(-1, self.space.width)
+        return in_turns(*(side.probes(rng) for side in self.survivors()))
 
     def supports(self) -> Indices:
-        supports = _in_turn(side.supports() for side in self.survivors())
+        supports = in_turns(*(side.supports() for side in self.survivors()))
         return np.array(list(dict.fromkeys(supports)), dtype=np.intp)
 
     def forces_box(self, lower: Floats, upper: Floats) -> bool:
@@ -176,11 +174,6 @@ class EitherClosure(Closure):
 
 def _union(proofs: Iterable[Proof]) -> Indices:
     return np.unique(np.concatenate([proof.positions for proof in proofs]))
-
-
-def _in_turn(lists: Iterable[Iterable[object]]) -> list[object]:
-    """The first item of each list, then the second of each, and so on."""
-    return [item for item in chain.from_iterable(zip_longest(*lists)) if item is not None]
 
 
 def _overlaps(first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> tuple[Floats, Floats]:

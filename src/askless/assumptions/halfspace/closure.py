@@ -13,14 +13,14 @@ from askless.assumptions.halfspace.chart import Chart
 from askless.assumptions.halfspace.forecast import Forecast
 from askless.assumptions.halfspace.labelling import LabelChooser
 from askless.assumptions.halfspace.posterior import Posterior
-from askless.assumptions.halfspace.probes import far_out, in_turns, midpoints
+from askless.assumptions.halfspace.probes import far_out, midpoints
 from askless.assumptions.halfspace.region import RegionChooser
 from askless.assumptions.halfspace.section import Envelopes, Section
 from askless.assumptions.monotone.closure import MonotoneClosure
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import UNKNOWN, YES, Chooser, Closure, Proof, Verdicts
 from askless.errors import InputError
-from askless.points import Bools, Floats, Indices, blocks
+from askless.points import Bools, Floats, Indices, blocks, in_turns
 from askless.space import Space
 
 _ENOUGH_HELD = 0.9

@@ -7,7 +7,7 @@ from scipy.spatial.distance import pdist
 
 from askless.assumptions.halfspace.chart import Chart
 from askless.assumptions.halfspace.synthesis import furthest_on_plane
-from askless.points import Floats
+from askless.points import Floats, in_turns
 
 _ENDS = 48
 _PAIRS = 16
@@ -46,9 +46,3 @@ def far_out(chart: Chart, rule: Floats, rng: np.random.Generator) -> Floats:
         opposed = np.stack([aims, -aims], axis=1).reshape(_PAIRS, -1)
         kinds.append(furthest_on_plane(chart, rule - depth * lowering, opposed))
     return in_turns(*kinds)
-
-
-def in_turns(*kinds: Floats) -> Floats:
-    """The first of each kind, then the second of each, and so on."""
-    ranks = np.concatenate([np.arange(len(kind)) for kind in kinds])
-    return np.concatenate(kinds)[np.argsort(ranks, kind="stable")]
