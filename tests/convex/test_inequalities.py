@@ -70,3 +70,28 @@ def test_a_missing_vertex_is_noticed():
     whole = Polytope.of(np.random.default_rng(0).standard_normal((30, 3)))
     assert whole.is_complete(1e-9)
     assert not Polytope(whole.planes, whole.bases[1:], whole.vertices[1:]).is_complete(1e-9)
+
+
+@pytest.mark.parametrize(
+    ("first", "directions"), [("0/1", None), ("0/1", [-1, -1, 0]), ("often 0", None)]
+)
+def test_the_polytope_touches_faces_that_many_examples_lie_on(closure_of, first, directions):
+    yeses = np.random.default_rng(0).standard_normal((600, 3))
+    yeses[:, 0] = yeses[:, 0] > 0 if first == "0/1" else yeses[:, 0].clip(0)
+    yeses = yeses[yeses.sum(axis=1) < 1.5]
+    closure = closure_of(yeses, directions=directions)
+    slopes, limits = closure.inequalities(20, yeses)
+    assert len(limits) <= 20
+    assert is_bounded(slopes, limits)
+    corners = vertices_of(slopes, limits).round(12)
+    assert closure.space.inside(corners).all()
+    assert (closure.infer(corners) == YES).all()
+    assert (yeses @ slopes.T <= limits).all(axis=1).mean() > 0.85
+
+
+def test_a_corner_of_the_bounds_that_no_yes_is_on_stays_out(closure_of):
+    yeses = np.random.default_rng(0).standard_normal((300, 3))
+    yeses[:, :2] = np.tile([(0, 0), (0, 1), (1, 0)], (100, 1))
+    slopes, limits = closure_of(yeses).inequalities(20, yeses)
+    assert vertices_of(slopes, limits)[:, :2].sum(axis=1).max() <= 1 + 1e-9
+    assert (yeses @ slopes.T <= limits).all(axis=1).mean() > 0.25

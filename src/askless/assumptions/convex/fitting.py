@@ -2,7 +2,8 @@
 
 Planes are `a @ z <= 1` around an origin deep in the hull. Any bounded polytope fits once it is
 divided by the largest gauge among its vertices, so the search is free of constraints: it lowers a
-smooth count of the targets that this division would leave out.
+smooth count of the targets that this division would leave out. *Walls* are planes that stay
+where they are. With them the division is only nearly right, and the caller shrinks what is left.
 """
 
 from __future__ import annotations
@@ -29,25 +30,37 @@ _TARGET_SOFTNESS = 0.03
 
 @dataclass(frozen=True, eq=False)
 class Polytope:
-    planes: Floats
+    planes: Floats  # the walls first
     bases: Indices  # for each vertex, the planes that meet there
     vertices: Floats
+    walls: int = 0
 
     @classmethod
-    def of(cls, planes: Floats) -> Polytope | None:
-        """Without its idle planes. None if it is not bounded."""
+    def of(cls, planes: Floats, walls: int = 0) -> Polytope | None:
+        """Without its idle planes, other than walls. None if it is not bounded."""
         if planes.shape[1] == 1:
-            ends = np.array([planes.min(axis=0), planes.max(axis=0)])
-            return cls(ends, np.array([[0], [1]]), 1 / ends) if ends.prod() < 0 else None
-        try:
-            dual = ConvexHull(planes)
-        except QhullError:
-            return None
-        if dual.equations[:, -1].max() > -1e-9:
-            return None
-        used, bases = np.unique(dual.simplices, return_inverse=True)
-        vertices = dual.equations[:, :-1] / -dual.equations[:, -1:]
-        return cls(planes[used], bases.reshape(dual.simplices.shape), vertices)
+            bases = np.array([planes.argmin(axis=0), planes.argmax(axis=0)])
+            if planes[bases].prod() >= 0:
+                return None
+            vertices = 1 / planes[bases[:, 0]]
+        else:
+            try:
+                dual = ConvexHull(planes)
+            except QhullError:
+                return None
+            if dual.equations[:, -1].max() > -1e-9:
+                return None
+            bases, vertices = dual.simplices, dual.equations[:, :-1] / -dual.equations[:, -1:]
+        used = np.union1d(np.arange(walls), bases)
+        return cls(planes[used], used.searchsorted(bases), vertices, walls)
+
+    @property
+    def free(self) -> Floats:
+        return self.planes[self.walls :]
+
+    def moved(self, free: Floats) -> Polytope | None:
+        """The same walls with these other planes."""
+        return Polytope.of(np.vstack([self.planes[: self.walls], free]), self.walls)
 
     def is_complete(self, tolerance: float) -> bool:
         """Whether each vertex is one, and each edge from it ends at another: so none is missing."""
@@ -59,18 +72,21 @@ class Polytope:
         return bool(paired and max(heights.max() - 1, 1 - meeting.min()) <= tolerance)
 
 
-def fit(gauge: Gauge, targets: Floats, most_planes: int, rng: np.random.Generator) -> Floats:
-    """Planes whose vertices have a gauge of at most 1."""
+def fit(
+    gauge: Gauge, targets: Floats, walls: Floats, most_planes: int, rng: np.random.Generator
+) -> Polytope | None:
+    """A polytope whose vertices have a gauge of about 1 at most."""
     size = targets.shape[1]
     simplex = np.vstack([np.eye(size), np.full(size, -1 / np.sqrt(size))])
-    polytope = Polytope.of(simplex / (100 * size))
-    assert polytope is not None
+    polytope = Polytope.of(np.vstack([walls, simplex / (100 * size)]), len(walls))
+    if polytope is None:
+        return None
     for _ in range(3 * most_planes):
         cut = _cut(polytope, gauge, most_planes, rng)
         if cut is polytope:
             break
         polytope = cut
-    return _descend(polytope, gauge, targets, most_planes, rng)
+    return polytope.moved(_descend(polytope, gauge, targets, most_planes, rng))
 
 
 def _cut(polytope: Polytope, gauge: Gauge, most_planes: int, rng: np.random.Generator) -> Polytope:
@@ -81,21 +97,23 @@ def _cut(polytope: Polytope, gauge: Gauge, most_planes: int, rng: np.random.Gene
     if gauges.max() < _CLOSE_ENOUGH:
         return polytope
     normal = normals[gauges.argmax()] + _SHAKE * rng.standard_normal(normals.shape[1])
-    return Polytope.of(np.vstack([polytope.planes, normal])) or polytope
+    return polytope.moved(np.vstack([polytope.free, normal])) or polytope
 
 
 def _descend(
     polytope: Polytope, gauge: Gauge, targets: Floats, most_planes: int, rng: np.random.Generator
 ) -> Floats:
-    """Gradient steps with momentum, each plane at its own pace. Returns the best planes seen."""
+    """Gradient steps with momentum, each plane at its own pace. Returns the best free planes."""
     steps = min(_MOST_STEPS, 1 + _VERTEX_BUDGET // len(polytope.vertices))
-    best, best_share = polytope.planes, -1.0
+    best, best_share = polytope.free, -1.0
     momentum: Floats = np.zeros((0, 0))
     for rate, softness in zip(
         np.geomspace(*_RATES, steps), np.geomspace(*_SOFTNESS, steps), strict=True
     ):
+        if not len(polytope.free):
+            break
         gauges, normals = gauge(polytope.vertices)
-        planes = polytope.planes * gauges.max()
+        planes = polytope.free * gauges.max()
         heights = targets @ planes.T
         share = np.mean(heights.max(axis=1) <= 1) - 1e-6 * np.mean(heights.max(axis=1))
         if share > best_share:
@@ -107,8 +125,8 @@ def _descend(
         energy = 0.9 * energy + 0.1 * (slope**2).sum(axis=1)
         pace = rate * np.linalg.norm(planes, axis=1) / np.sqrt(energy + 1e-12)
         moved = planes - pace[:, None] * momentum + _SHAKE * rng.standard_normal(planes.shape)
-        polytope = Polytope.of(moved) or polytope
-        if len(polytope.planes) < len(planes):
+        polytope = polytope.moved(moved) or polytope
+        if len(polytope.free) < len(planes):
             momentum, polytope = np.zeros((0, 0)), _cut(polytope, gauge, most_planes, rng)
     return best
 
@@ -133,4 +151,4 @@ def _vertex_slope(polytope: Polytope, gauges: Floats, normals: Floats, softness:
     multipliers = np.linalg.solve(systems, normals[worst, :, None]).clip(-4.0, 4.0)
     slope = np.zeros(polytope.planes.shape)
     np.add.at(slope, bases, multipliers * (weights[:, None] * polytope.vertices[worst])[:, None])
-    return -slope / gauges.max()
+    return -slope[polytope.walls :] / gauges.max()

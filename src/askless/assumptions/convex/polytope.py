@@ -5,24 +5,27 @@ from __future__ import annotations
 import numpy as np
 
 from askless.assumptions.convex.face import Face
-from askless.assumptions.convex.fitting import Gauge, Polytope, fit
-from askless.assumptions.convex.forcing import inside_face
-from askless.assumptions.convex.hull import Hull, homogeneous
+from askless.assumptions.convex.fitting import Polytope, fit
+from askless.assumptions.convex.forcing import inside, inside_face
+from askless.assumptions.convex.hull import Hull
 from askless.assumptions.convex.lookalikes import Lookalikes
+from askless.assumptions.convex.walls import Chart, Wall, crowded_walls
 from askless.errors import InputError
-from askless.points import Floats, sample_positions
+from askless.points import Floats, key, sample_positions
+
+Rows = tuple[Floats, Floats]  # A and b
 
 _MOST_COLUMNS = 8
 _TARGETS = 8000
 
 # The polytope is proved this much larger than it is written, which is far more than the rounding
-# of its vertices or of its rows. It errs toward a smaller polytope.
+# of its vertices or of its rows. It errs toward a smaller polytope. Walls are exact.
 _SPARE = 1e-6
 _VERTEX_TOLERANCE = 1e-8
 _SHRINKS = np.geomspace(1e-5, 0.9, 24)
 
 
-def inscribe(whole: Face, max_rows: int, targets: Floats) -> tuple[Floats, Floats]:
+def inscribe(whole: Face, max_rows: int, targets: Floats) -> Rows:
     """Rows (A, b) within the hull and the bounds. If the yeses fill no face, only one of them."""
     space, face = whole.ground.space, whole.least()
     if len(face.axes) > _MOST_COLUMNS:
@@ -48,7 +51,7 @@ def _require_rows(max_rows: int, least: int) -> None:
         raise InputError(f"max_rows={max_rows} cannot bound this region: give at least {least}")
 
 
-def _ties(face: Face) -> tuple[Floats, Floats]:
+def _ties(face: Face) -> Rows:
     """Two rows for each column that the axes decide."""
     flat, width = face.ground.space.flat, face.ground.space.width
     rows = np.eye(width)
@@ -66,55 +69,62 @@ def _origin(face: Face) -> Floats:
     return flat.lift(face.yeses[0, flat.free])
 
 
-def _fill(face: Face, hull: Hull, rows: int, targets: Floats) -> tuple[Floats, Floats] | None:
+def _fill(face: Face, hull: Hull, rows: int, targets: Floats) -> Rows | None:
+    """The better of a polytope strictly inside the hull and one that touches crowded faces."""
     space, rng = face.ground.space, np.random.default_rng(0)
-    like = np.vstack([targets[sample_positions(len(targets), _TARGETS)], face.yeses[:1]])
-    like = np.vstack([like, Lookalikes(like, space).draw(_TARGETS, 1.0, rng)])
-    like = like[inside_face(face, like, False) & space.inside(like)][:, face.axes]
+    targets = np.vstack([targets[sample_positions(len(targets), _TARGETS)], face.yeses[:1]])
+    like = np.vstack([targets, Lookalikes(targets, space).draw(_TARGETS, 1.0, rng)])
+    like = like[space.inside(like)]
+    tries: list[tuple[Floats, list[Wall]]] = [(like[inside_face(face, like, False)], [])]
+    if walls := crowded_walls(face, targets[:-1])[: rows - len(face.axes) - 1]:
+        like = space.snap(like)
+        tries.append((like[space.flat.holds(like) & inside(face, like)], walls))
+    fitted = (_fit(face, hull, like, walls, rows, rng) for like, walls in tries)
+    return max(
+        filter(None, fitted),
+        key=lambda found: np.count_nonzero((targets @ found[0].T <= found[1]).all(axis=1)),
+        default=None,
+    )
+
+
+def _fit(
+    face: Face, hull: Hull, like: Floats, walls: list[Wall], rows: int, rng: np.random.Generator
+) -> Rows | None:
+    space = face.ground.space
     # Mixed with a little of the anchor and of the middle of the bounds, the centre is interior.
     inner = np.clip(hull.anchor, space.lower[face.axes], space.upper[face.axes])
-    like = np.vstack([like, (inner + face.yeses[:, face.axes].mean(axis=0)) / 2])
+    like = np.vstack([like[:, face.axes], (inner + face.yeses[:, face.axes].mean(axis=0)) / 2])
     middle = 0.9 * like.mean(axis=0) + 0.1 * like[-1]
     spread = like if len(like) > 10 * len(middle) else hull.corners()
     backward = np.linalg.qr((spread - middle) / np.sqrt(len(spread)), mode="r")
-    forward = np.linalg.inv(backward)
     centre = _origin(face) + (middle - _origin(face)[face.axes]) @ face.slopes
-    moves = backward @ face.slopes
-    gauge = _gauge(face, hull, centre, forward, moves)
-    if gauge is None:
+    gaps = np.minimum(space.upper - centre, centre - space.lower)
+    if gaps[face.varying].min() <= 0 or not inside_face(face, centre[None], False)[0]:
         return None
-    polytope = Polytope.of(fit(gauge, (like - middle) @ forward, rows, rng))
-    if polytope is None or not polytope.is_complete(_VERTEX_TOLERANCE):
+    chart = Chart(face, centre, backward @ face.slopes, np.linalg.inv(backward))
+    like = (like - middle) @ chart.forward
+    polytope = fit(chart.gauge(walls), like, chart.planes(walls), rows, rng)
+    if polytope is None or (polytope := _shrink(polytope, chart, walls)) is None:
         return None
-    vertices = polytope.vertices
+    slopes = np.zeros((len(polytope.planes), space.width))
+    slopes[len(walls) :, face.axes] = polytope.free @ chart.forward.T
+    limits = 1 - _SPARE + slopes @ centre
+    for row, (column, value, side) in enumerate(walls):
+        slopes[row, column], limits[row] = side, side * value
+    return slopes, limits
+
+
+def _shrink(polytope: Polytope, chart: Chart, walls: list[Wall]) -> Polytope | None:
+    """With its free planes moved in until every vertex is proved."""
+    face, space = chart.face, chart.face.ground.space
+    yeses = set(map(key, face.yeses)) if walls else set()
     for size in 1 - _SHRINKS:
-        points = centre + size * vertices @ moves
-        vertices = vertices[~(inside_face(face, points, False) & space.inside(points))]
-        if not len(vertices):
-            slopes = np.zeros((len(polytope.planes), space.width))
-            slopes[:, face.axes] = polytope.planes @ forward.T
-            return slopes, size * (1 - _SPARE) + slopes @ centre
+        if (shrunk := polytope.moved(polytope.free / size)) is None:
+            continue
+        points = chart.points(shrunk.vertices, walls)
+        proved = space.inside(points).all() and all(
+            key(point) in yeses for point in points[~inside(face, points)]
+        )
+        if proved and shrunk.is_complete(_VERTEX_TOLERANCE):
+            return shrunk
     return None
-
-
-def _gauge(face: Face, hull: Hull, centre: Floats, forward: Floats, moves: Floats) -> Gauge | None:
-    """The gauge of the hull within the bounds, around `centre` and in whitened coordinates."""
-    space, size = face.ground.space, len(forward)
-    gaps = np.concatenate([space.upper - centre, centre - space.lower])
-    varying = np.concatenate([face.varying, face.varying + space.width])
-    if gaps[varying].min() <= 0 or not inside_face(face, centre[None], False)[0]:
-        return None
-    walls = np.hstack([moves, -moves]).T[varying] / gaps[varying, None]
-    generators = hull.generators.copy()
-    generators[:, :-1] = (generators[:, :-1] - generators[:, -1:] * centre[face.axes]) @ forward
-    # A hull is anchored at the middle of its first simplex, so a tiny one goes around the centre.
-    simplex = homogeneous(1e-3 * np.vstack([np.eye(size), -np.ones(size)]))
-    around = Hull(np.vstack([simplex, generators]), np.arange(size + 1), np.ones(size))
-
-    def gauge(points: Floats) -> tuple[Floats, Floats]:
-        stops, heights = around.search(points), points @ walls.T
-        by_wall = heights.max(axis=1) > stops.cost
-        normals = np.where(by_wall[:, None], walls[heights.argmax(axis=1)], stops.normals)
-        return np.maximum(heights.max(axis=1), stops.cost), normals
-
-    return gauge
