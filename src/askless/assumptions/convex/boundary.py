@@ -1,4 +1,4 @@
-"""A guess at the boundary, for choosing questions: a few planes that explain the noes."""
+"""A guess at the boundary, for choosing questions: a few planes or a curve, to explain noes."""
 
 from __future__ import annotations
 
@@ -7,8 +7,12 @@ import numpy as np
 from askless.assumptions.convex.face import Face, Ground
 from askless.assumptions.convex.facets import Facets
 from askless.assumptions.convex.hull import homogeneous, nearest_weights
+from askless.assumptions.convex.pencil import Pencil
+from askless.assumptions.convex.quadric import Quadric
 from askless.assumptions.convex.whitening import Whitening
 from askless.points import Bools, Floats, Indices, blocks
+
+Curve = Quadric | Pencil
 
 TOUCHING = 1e-7  # a point this near the hull, in deviations of the data, counts as in it
 
@@ -16,19 +20,26 @@ _MOST_YESES = 1400  # in a bulk fit, the outermost
 _MOST_NOES = 480  # in a bulk fit, the latest
 _MOST_CELLS = 1 << 21  # in many columns, fewer of each
 _PRUNED_COLUMNS = 8  # with more, nearly every yes is a vertex
-_QUADRIC_COLUMNS = 8
-_CLEAR, _DECISIVE = 3.0, 20.0  # in misfit: the lead that wins for the quadric; the lag that ends it
-_BEND = 0.2  # how far from a sphere a quadric is expected to be
+_CURVED_COLUMNS = 8
+_CLEAR, _DECISIVE = 3.0, 20.0  # in misfit: the lead that wins for a curve; the lag that ends it
 _NOES_AT_ONCE, _MOST_BATCHES = 12, 24
 _GAP_BATCH, _MOST_GAP_ROUNDS = 6, 12  # yeses per column in each round
 _SURPRISING = 0.7  # a no that had this chance of a yes starts a facet
 
 
 class Boundary(Whitening):
-    """Works on whitened free columns. `like` are points whose spread the whitening undoes."""
+    """Works on whitened free columns. `like` are points whose spread the whitening undoes.
+
+    The `curves` compete with the facets to say where a yes is likely.
+    """
 
     def __init__(
-        self, ground: Ground, points: Floats, answers: Bools, like: Floats | None = None
+        self,
+        ground: Ground,
+        points: Floats,
+        answers: Bools,
+        like: Floats | None = None,
+        curves: tuple[type[Curve], ...] = (),
     ) -> None:
         space = ground.space
         self._seen = len(points)
@@ -53,10 +64,9 @@ class Boundary(Whitening):
             self._add_noes(self.lift(points[batch]))
             self._refit(3)
         self._refit(10)
-        self._quadric: Facets | None = None
-        if not self.rays and 2 < size <= _QUADRIC_COLUMNS + 1:
-            self._quadric = Facets(size * (size + 1) // 2)
-            self._fit_quadric(20)
+        self._unstarted = curves if not self.rays and 2 < size <= _CURVED_COLUMNS + 1 else ()
+        self._curves: list[Curve] = []
+        self._fit_curves()
 
     def lift(self, points: Floats) -> Floats:
         return homogeneous(self.whiten(points))
@@ -78,7 +88,7 @@ class Boundary(Whitening):
             else:
                 self._add_noes(self.lift(point))
             self._refit(2)
-            self._fit_quadric(2)
+            self._fit_curves()
         self._seen = len(points)
 
     def _add_noes(self, rows: Floats) -> None:
@@ -92,22 +102,21 @@ class Boundary(Whitening):
         if self.has_yes and len(noes := np.flatnonzero(facets.is_no)):
             self._explain(noes[facets.chance(facets.rows[noes]).argmax()])
 
-    def _fit_quadric(self, sweeps: int) -> None:
-        """One curved facet, as a rival to the flat ones, until it falls too far behind."""
-        quadric, rows, is_no = self._quadric, self.facets.rows, self.facets.is_no
-        if quadric is None or not self.has_yes or not is_no.any():
-            return
-        quadric.add(_curved(rows[len(quadric.rows) :]), is_no[len(quadric.rows) :])
-        if not len(quadric.means):
-            quadric.start(int(is_no.argmax()), np.append(np.zeros(quadric.rows.shape[1] - 1), 1.0))
-        quadric.refit(sweeps)
-        if quadric.misfit > 1.3 * self.facets.misfit + _DECISIVE:
-            self._quadric = None
+    def _fit_curves(self) -> None:
+        """Start the curves once there is a yes and a no, and drop those that fall far behind."""
+        points, is_no = self.facets.rows[:, :-1], self.facets.is_no
+        for curve in self._curves:
+            curve.follow(points, is_no)
+        if self._unstarted and self.has_yes and is_no.any():
+            self._curves, self._unstarted = [kind(points, is_no) for kind in self._unstarted], ()
+        best = min([self.facets.misfit, *(curve.misfit for curve in self._curves)])
+        self._curves = [curve for curve in self._curves if curve.misfit <= 1.3 * best + _DECISIVE]
 
     @property
-    def is_round(self) -> bool:
-        """Whether one quadric predicts the answers better than the flat facets do."""
-        return self._quadric is not None and self._quadric.misfit < self.facets.misfit - _CLEAR
+    def curve(self) -> Curve | None:
+        """The curve that predicts the answers best, if it does so better than the flat facets."""
+        ahead = [curve for curve in self._curves if curve.misfit < self.facets.misfit - _CLEAR]
+        return min(ahead, key=lambda curve: curve.misfit, default=None)
 
     def _explain(self, no: int) -> None:
         """Start a facet for a no that the others do not explain."""
@@ -137,9 +146,9 @@ class Boundary(Whitening):
         return gap
 
     def chance(self, whitened: Floats) -> Floats:
-        """The probability that no known plane rejects each point."""
-        if self._quadric is not None and self.is_round:
-            return self._quadric.chance(_curved(homogeneous(whitened)))
+        """The probability of a yes at each point."""
+        if (curve := self.curve) is not None:
+            return curve.chance(whitened)
         return self.facets.chance(homogeneous(whitened))
 
     def last_likely(self, start: Floats, end: Floats, least_chance: float) -> Floats:
@@ -163,16 +172,6 @@ class Boundary(Whitening):
             else:
                 lean[span] = (1.0 if self.has_yes else -1.0) / np.linalg.norm(rows, axis=1)
         return lean
-
-
-def _curved(rows: Floats) -> Floats:
-    """Rows (point, 1) with their squares and products, the last being minus the squared length."""
-    points = rows[:, :-1]
-    first, second = np.triu_indices(points.shape[1], 1)
-    squares = points**2
-    mean = squares.mean(axis=1, keepdims=True)
-    shape = np.column_stack([points[:, first] * points[:, second], (squares - mean)[:, 1:] / 2])
-    return np.column_stack([rows, _BEND * shape, -mean * np.sqrt(len(rows.T)) / 2])
 
 
 def unit_normals(planes: Floats) -> Floats:

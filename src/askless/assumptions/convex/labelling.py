@@ -9,6 +9,7 @@ import numpy as np
 from askless.assumptions.convex.boundary import Boundary
 from askless.assumptions.convex.face import Ground
 from askless.assumptions.convex.openrows import OpenRows
+from askless.assumptions.convex.quadric import Quadric
 from askless.assumptions.convex.reach import Reach, Wanted
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import Turn
@@ -43,7 +44,9 @@ class LabelChooser:
     def __init__(self, pool: Pool, ground: Ground, rng: np.random.Generator) -> None:
         self._closure, self._directions, self._rng = pool.closure, ground.directions, rng
         like = take(pool.rows, sample_positions(len(pool.rows), _SAMPLE))
-        self._boundary = Boundary(ground, pool.closure.points, pool.closure.answers, like)
+        self._boundary = Boundary(
+            ground, pool.closure.points, pool.closure.answers, like, (Quadric,)
+        )
         self._open = OpenRows(pool, rng)
         self._wanted = Wanted(self._boundary)  # the open rows, in the same order
         self._reach = Reach(self._boundary, like)

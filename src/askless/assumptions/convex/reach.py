@@ -18,7 +18,6 @@ _RADIUS = 3.0  # questions stay within this many times the data's own reach
 _ODDS = 0.5
 _HOPELESS = 0.05  # rounding onto a coarse grid can leave so small a chance of a yes
 _YES_SHARE = 0.5  # what the caution steers toward
-_ROUND_YES_SHARE = 0.8  # one quadric is soon learned, so fewer calls need go to noes
 _STEP = 0.15
 _FIRST_CAUTION, _MOST_DEVIATIONS, _MOST_CAUTION = 1.4, 2.2, 5.0
 
@@ -96,9 +95,8 @@ class Reach:
             return
         self._proposed.remove(key(point))
         self._failures = 0
-        self._caution += _STEP * (
-            (_ROUND_YES_SHARE if self._boundary.is_round else _YES_SHARE) - said_yes
-        )
+        curve = self._boundary.curve
+        self._caution += _STEP * ((_YES_SHARE if curve is None else curve.yes_share) - said_yes)
         self._caution = min(max(self._caution, 0.0), _MOST_CAUTION)
 
     def propose(
@@ -127,7 +125,7 @@ class Reach:
         start, gap = wanted.points[at], wanted.gaps[at]
         boundary, caution = self._boundary, min(self._caution, _MOST_DEVIATIONS)
         stride = np.exp(caution - self._caution - max(0, self._failures - 1))
-        if boundary.is_round:
+        if boundary.curve is not None:
             return boundary.last_likely(start, (1 + stride) * start, ndtr(caution))
         far, walls, vertex = start + _FAR * gap / np.linalg.norm(gap), self._walls, start
         turning = True

@@ -7,6 +7,8 @@ import numpy as np
 from askless.assumptions.convex.boundary import Boundary
 from askless.assumptions.convex.face import Ground
 from askless.assumptions.convex.lookalikes import Lookalikes
+from askless.assumptions.convex.pencil import Pencil
+from askless.assumptions.convex.quadric import Quadric
 from askless.assumptions.convex.reach import Reach, Wanted
 from askless.assumptions.protocol import YES, Closure, Turn
 from askless.points import Floats
@@ -26,7 +28,9 @@ class RegionChooser:
         self, closure: Closure, ground: Ground, targets: Floats, rng: np.random.Generator
     ) -> None:
         self._closure, self._rng = closure, rng
-        self._boundary = Boundary(ground, closure.points, closure.answers, targets)
+        self._boundary = Boundary(
+            ground, closure.points, closure.answers, targets, (Quadric, Pencil)
+        )
         self._lookalikes = Lookalikes(targets, ground.space)
         self._wanted = Wanted(self._boundary)
         self._reach = Reach(self._boundary, targets)
