@@ -19,7 +19,6 @@ def linear(p): return np.cos(np.arange(len(p))) @ list(p.values()) > 0.3
 def ball(p): return sum(value**2 for value in p.values()) < len(p) + 2
 """
 LINEAR = ("--assume", "halfspace", "--python", "oracle.py:linear")
-POLARS = "import polars as pl; pl.read_csv('rows.csv').write_csv('copy.csv')"
 
 
 def python(*arguments):
@@ -57,21 +56,28 @@ def ask_and_tell(rows):
     return study.result()
 
 
+def polars_round_trip():
+    Path("copy.csv").unlink(missing_ok=True)
+    return timed(lambda: pl.read_csv("rows.csv").write_csv("copy.csv"))[1]
+
+
 def labelling():
-    for count, width in ((1000, 5), (100_000, 10), (1_000_000, 10)):
-        frame, journal = table(count, width), f"{count}.journal"
+    """polars and the library are timed warm, in this process. The command starts its own."""
+    ask_and_tell(table(100, 2).to_numpy())
+    for count, width, digits in ((1000, 5, 17), (100_000, 10, 17), (10**6, 10, 17), (10**6, 10, 4)):
+        frame, name = table(count, width).select(pl.all().round(digits)), f"{count}-{digits}"
         frame.write_csv("rows.csv")
-        rows = frame.to_numpy(order="c")
+        rows, journal = frame.to_numpy(order="c"), f"{name}.csv.journal"
         library = timed(askless.label, rows, linear, assume="halfspace")[1]
-        by_command = command("label", "rows.csv", *LINEAR, "-o", "out.csv", "--journal", journal)
+        by_command = command("label", "rows.csv", *LINEAR, "-o", f"{name}.csv")
         yield (
-            f"{count:,} × {width}",
+            f"{count:,} × {width}, {digits} decimals",
             library,
-            timed(askless.label, rows, linear, assume="halfspace", journal=f"{journal}2")[1],
+            timed(askless.label, rows, linear, assume="halfspace", journal=name)[1],
             timed(ask_and_tell, rows)[1],
             by_command,
-            by_command / (2 * python("-c", POLARS) + library),
-            command("verify", journal, "out.csv"),
+            by_command / (2 * min(polars_round_trip(), polars_round_trip()) + library),
+            command("verify", journal, f"{name}.csv"),
             command("report", journal),
         )
 
