@@ -1,6 +1,6 @@
 """A belief about a curved boundary with edges: the yes-set as a linear matrix inequality.
 
-A point's gauge is the top eigenvalue of `sum(point[i] * matrices[i])`, and a yes has a gauge
+A point's gauge is about the top eigenvalue of `sum(point[i] * matrices[i])`, and a yes has a gauge
 below 1. Diagonal matrices give a polytope and arrow-shaped ones an ellipsoid, with cones and
 rounded edges in between. Every such body is convex, so few answers pin it down. The belief is
 Laplace's: a Gaussian around the most probable matrices, which Gauss-Newton steps find.
@@ -17,6 +17,7 @@ _ORDER = 5  # larger matrices hold more shapes, and take more answers to learn
 _PRIOR = 0.1  # the deviation of an entry, for whitened points
 _BLURS = (0.1, 0.07, 0.05)  # in gauge: a first fit sharpens by steps, to miss local optima
 _BLUR = 0.03
+_POWER = 16  # rounds the edges, where two eigenvalues meet and steps would stall
 _FIRST_STEPS = 8
 _ANSWERS_A_STEP, _POINTS_AN_ANSWER = 2, 400  # with many points, steps are rarer to bound the cost
 _STRIDES = (1.0, 0.4, 0.15, 0.05)
@@ -77,17 +78,26 @@ class Pencil:
         return matrices
 
     def _gauges(self, points: Floats, mean: Floats) -> Floats:
-        return np.linalg.eigvalsh(self._matrices(points, mean))[:, -1].astype(float)
+        return _soft_top(np.linalg.eigvalsh(self._matrices(points, mean)).astype(float))[0]
 
     def _slopes(self, points: Floats) -> Floats:
         """The gradient of each gauge in the entries. Its product with them is the gauge."""
-        tops = np.linalg.eigh(self._matrices(points, self._mean))[1][:, :, -1]
-        products = tops[:, self._pairs[0]] * tops[:, self._pairs[1]] * self._weights
+        values, vectors = np.linalg.eigh(self._matrices(points, self._mean))
+        products = (vectors * _soft_top(values)[1][:, None]) @ vectors.transpose(0, 2, 1)
+        products = products[:, self._pairs[0], self._pairs[1]] * self._weights
         slopes = (points - self._centre)[:, :, None] * products[:, None]
         return slopes.reshape(len(points), len(self._mean))
 
     def _variances(self, slopes: Floats) -> Floats:
         return np.einsum("nk,nk->n", slopes @ self._covariance, slopes)
+
+
+def _soft_top(values: Floats) -> tuple[Floats, Floats]:
+    """A norm of each row of rising eigenvalues that is near the last, and its gradient."""
+    top = np.maximum(values[:, -1:], 1e-12)
+    ratios = np.maximum(values / top, 1e-3)
+    norms = (ratios**_POWER).sum(axis=1, keepdims=True) ** (1 / _POWER)
+    return (top * norms)[:, 0], (ratios / norms) ** (_POWER - 1)
 
 
 def _loss(scores: Floats, mean: Floats) -> float:
