@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 import askless
+from askless.report import write_report
 from benchmarks.measure import print_table, timed
 
 ORACLE = """
@@ -99,6 +100,14 @@ def regions():
         )
 
 
+def reports():
+    for count, width in ((1_000_000, 6), (5000, 30), (2000, 200)):
+        rows, journal = table(count, width).to_numpy(order="c"), f"report-{width}"
+        labels = askless.label(rows, linear, assume="halfspace", budget=600, journal=journal)
+        seconds = timed(write_report, journal, "report.html", result=labels)[1]
+        yield f"{count:,} × {width}", seconds, Path("report.html").stat().st_size // 1000
+
+
 def long_journals():
     frame = table(20_000, 6)
     frame.write_csv("rows.csv")
@@ -156,6 +165,7 @@ def main():
         print_table("Labelling under a halfspace, in seconds", header, labelling())
         header = ("Examples", "region, 300 calls", "check, 100 points an example", "export")
         print_table("A convex region, in seconds", (*header, "verify", "report"), regions())
+        print_table("A report, at up to 600 calls", ("Table", "Seconds", "Page, kB"), reports())
         header = ("Job", "Open and ask in Python", "askless ask", "askless tell")
         print_table("A journal of 5,000 answers, in seconds", header, long_journals())
     header = ("Job", "Assumption", "Seconds", "Time at 10× the rows", "Memory at 10×")

@@ -15,7 +15,7 @@ Indices = NDArray[np.intp]
 
 _BLOCK_CELLS = 1 << 17  # 1 MB: a block and its temporaries stay in the processor's cache
 _RESIDENT_CELLS = 1 << 22  # a read faults in its neighbours too, so read 32 MB at a time
-_HASH_BITS = 20
+_SPARE_HASH_BITS = 8  # so that about one row in 256 is looked up in vain
 
 
 def blocks(rows: Floats, cells: int = _BLOCK_CELLS) -> Iterator[tuple[slice, Floats]]:
@@ -93,10 +93,11 @@ def locate(rows: Floats, among: Floats) -> Indices:
     keys = _keys(among)
     order = np.argsort(keys, kind="stable")
     keys = keys[order]
-    present = np.zeros(1 << _HASH_BITS, dtype=bool)
-    present[_hash(among)] = True
+    bits = min(len(among).bit_length() + _SPARE_HASH_BITS, 22)
+    present = np.zeros(1 << bits, dtype=bool)
+    present[_hash(among, bits)] = True
     for span, block in blocks(rows):
-        suspects = np.flatnonzero(present[_hash(block)])
+        suspects = np.flatnonzero(present[_hash(block, bits)])
         wanted = _keys(block[suspects])
         at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
         equal = keys[at] == wanted
@@ -108,8 +109,8 @@ def _keys(points: Floats) -> NDArray[np.void]:
     return np.ascontiguousarray(points + 0.0).view(f"V{8 * points.shape[1]}").ravel()
 
 
-def _hash(points: Floats) -> Indices:
+def _hash(points: Floats, bits: int) -> Indices:
     # Even factors drop the sign bit, so that -0.0 and 0.0 hash alike.
     factors = np.arange(1, points.shape[1] + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     mixed = np.ascontiguousarray(points).view(np.uint64) @ (factors << np.uint64(2) | np.uint64(2))
-    return (mixed >> np.uint64(64 - _HASH_BITS)).view(np.intp)
+    return (mixed >> np.uint64(64 - bits)).view(np.intp)

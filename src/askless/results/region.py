@@ -61,7 +61,10 @@ class Region(Result):
         return self.evidence.explain(values, int(self.evidence.infer(values[None])[0]))
 
     def inequalities(self, *, max_rows: int = 50) -> tuple[Floats, Floats]:
-        """(A, b), such that every x with `A @ x <= b` is in the region. Bounds are included."""
+        """(A, b), such that every x with `A @ x <= b` is within the bounds and good.
+
+        `contains` agrees, except within the margin of a face that many examples lie on.
+        """
         constraints = self.constraints(max_rows=max_rows)
         return constraints.A, constraints.b
 
