@@ -127,7 +127,10 @@ def test_ctrl_c_ends_a_wait_at_once(tmp_path, oracle):
             time.sleep(0.05)
         time.sleep(0.5)
         run.send_signal(signal.SIGINT)
-        assert run.wait(timeout=30) == 130
+        try:
+            assert run.wait(timeout=30) == 130
+        finally:
+            run.kill()
 
 
 def test_a_person_can_skip_and_undo(cli, tmp_path):

@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -155,18 +156,23 @@ def test_calls_leak_no_file(ask):
 )
 def test_commands_end_with_the_run(pids, number, workers):
     source = f"""
-import signal, numpy as np
+import signal, time, numpy as np
 from askless.oracles import *
 signal.signal(signal.SIGINT, signal.default_int_handler)
 oracle = Command("sh -c 'sleep 600 & echo $! >> {pids.path}; wait'")
 with open_workers(oracle, Arguments(["x"], True, [False], False), workers={workers}) as workers:
     for future in [workers.submit(np.zeros((1, 1))) for _ in range({workers})]:
-        future.result()
+        while not future.done():  # polls as the runner does: a signal may go to another thread
+            time.sleep(0.05)
 """
     with subprocess.Popen([sys.executable, "-c", source], stderr=subprocess.DEVNULL) as run:
-        pids.wait_for(workers)
-        os.kill(run.pid, number)
-        assert run.wait(30) == -number
+        try:
+            pids.wait_for(workers)
+            time.sleep(0.5)  # a command can print before its guard has been told about it
+            os.kill(run.pid, number)
+            assert run.wait(30) == -number
+        finally:
+            run.kill()
     assert not pids.alive()
 
 

@@ -11,7 +11,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from askless.answers import Failure
 from askless.errors import InputError
@@ -29,7 +29,8 @@ _OUTPUT_LIMIT, _OUTPUT_PER_SECOND = 64 << 20, 64 << 10
 # The tail that is shown starts at a line or word: half a credential could not be masked.
 _TAIL_BYTES = DETAIL_LIMIT * 3 // 4
 # The guard's input closes when this process dies, even by SIGKILL, and it then ends the group.
-_GUARD = ("/bin/sh", "-c", 'read line; kill -s KILL -- "-$0"')
+# It starts first and is then told the group, so a command is unguarded for an instant only.
+_GUARD = ("/bin/sh", "-c", 'read group && { read line; kill -s KILL -- "-$group"; }')
 
 
 def require_posix(what: str) -> None:
@@ -55,22 +56,20 @@ class Child:
         os.set_blocking(writing, False)
         self._unread, self._stdin = open(reading, "rb", 0), open(writing, "wb", 0)  # noqa: SIM115
         pipe, null = subprocess.PIPE, subprocess.DEVNULL
-        try:
+        with ExitStack() as undo:
+            undo.callback(self._unread.close)
+            undo.callback(self._stdin.close)
+            self._guard = subprocess.Popen(
+                _GUARD, bufsize=0, stdin=pipe, stdout=null, stderr=null, start_new_session=True
+            )
+            undo.callback(self._guard.communicate)
             self._process = subprocess.Popen(
                 argv, stdin=reading, stdout=pipe, stderr=pipe, env=env, start_new_session=True
             )
-        except OSError:
-            self._unread.close()
-            self._stdin.close()
-            raise
-        try:
-            guard = [*_GUARD, str(self._process.pid)]
-            self._guard = subprocess.Popen(
-                guard, stdin=pipe, stdout=null, stderr=null, start_new_session=True
-            )
-        except BaseException:
-            os.killpg(self._process.pid, signal.SIGKILL)
-            raise
+            undo.callback(self._signal_group, signal.SIGKILL)
+            assert self._guard.stdin
+            self._guard.stdin.write(b"%d\n" % self._process.pid)
+            undo.pop_all()
         assert self._process.stdout and self._process.stderr
         self._selector = selectors.PollSelector()
         self._selector.register(self._process.stdout, selectors.EVENT_READ, self.out)

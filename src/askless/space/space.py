@@ -80,7 +80,8 @@ class Space:
         return np.all((points >= self.lower) & (points <= self.upper), axis=1)
 
     def standardize(self, points: Floats) -> Floats:
-        return (points - self.centre) / self.scale
+        offsets = points - self.centre
+        return np.divide(offsets, self.scale, out=offsets)
 
     def snap(self, points: Floats) -> Floats:
         """The nearest points that look like real ones: in bounds and on each column's step.

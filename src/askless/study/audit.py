@@ -126,13 +126,14 @@ class Audit:
 
     def _along_boundary(self, judge: Closure, points: Floats) -> Iterator[Floats]:
         """Forced points nearest the boundary, each far from those before it."""
-        nearest = points[np.argsort(np.abs(judge.lean(points)))]
+        order = np.argsort(np.abs(judge.lean(points)))
         for stride in (1, 8, 64):  # in a run that was cut short, the very nearest are not forced
-            near = nearest[::stride][: 4 * _CHUNK]
+            near = points[order[::stride][: 4 * _CHUNK]]
             near = near[judge.infer(near) != UNKNOWN]
             if len(near) >= _CHUNK:
                 break
         else:
+            nearest = points[order[:_MOST_TRIED]]
             near = np.vstack([near, *itertools.islice(self._forced(judge, nearest), _CHUNK)])
         yield from near[_spread(judge.space.standardize(near))]
 
