@@ -82,6 +82,10 @@ class History:
         """The pending questions that a chooser picked."""
         return [entry for entry in self.pending.values() if entry.purpose is Purpose.LEARN]
 
+    def audits(self) -> list[Entry]:
+        """The answers to the current task's own audit."""
+        return [entry for entry in self.answered.values() if entry.own and entry.purpose.is_audit]
+
     def add_question(self, point: Floats, purpose: Purpose, replaces: int | None = None) -> Entry:
         id = len(self.entries) + 1
         known = purpose is Purpose.KNOWN

@@ -24,7 +24,7 @@ _FAILED_NEIGHBOURS = 3  # a point is avoided when this many failures are nearer 
 class Job(ABC):
     """Chooses questions. `feed` holds the answers that it has learned from, in order.
 
-    A job's own audit never feeds it: those answers were forced, and would only disturb a replay.
+    An audit's answer does not feed it while that is forced: it would only disturb a replay.
     """
 
     def __init__(self, history: History) -> None:
@@ -35,9 +35,7 @@ class Job(ABC):
         self.closure = self._closure_at(len(self.feed))
         self._chooser: Chooser | None = None
         self._replay_due = True
-        self.questions = sum(
-            entry.own and entry.purpose is not Purpose.RECHECK for entry in history.entries.values()
-        )
+        self.questions = len(self._question_ids())
 
     def propose(self) -> Floats | None:
         """The next question, or None if there is none until a pending one is answered."""
@@ -60,8 +58,7 @@ class Job(ABC):
     def conflict(self) -> Floats | None:
         """The points of a conflict among all the answers, if there is one."""
         found = conflict_in(self.closure)
-        audits = [e for e in self.history.answered.values() if e.own and e.purpose.is_audit]
-        return self._contradiction(audits) if found is None else found
+        return self._contradiction(self.history.audits()) if found is None else found
 
     def allows(self, points: Floats, before: int | None = None) -> Bools:
         allowed = self.history.is_new(points, before) & self.space.flat.holds(points)
@@ -150,17 +147,18 @@ class Job(ABC):
         self.closure = self._closure_at(start)
         rng = np.random.default_rng([self.task.seed, start])
         chooser = self._new_chooser(rng, replaying=start < len(self.feed))
-        asked = [
-            entry.id
-            for entry in (self.history.entries.values() if start < len(self.feed) else ())
-            if entry.own and entry.purpose is not Purpose.RECHECK
-        ]
+        asked = self._question_ids()
         for entry in self.feed[start:]:
             may_synthesize = self.may_synthesize(int(np.searchsorted(asked, entry.id)))
             allows = partial(self.allows, before=entry.id)
             chooser.propose(Turn(self.points([]), allows, may_synthesize))
             self.closure.record(entry.point[None], answers_of([entry]))
         return chooser
+
+    def _question_ids(self) -> list[int]:
+        """The questions that count toward the ceiling: this task's own, rechecks aside."""
+        entries = self.history.entries.values()
+        return [entry.id for entry in entries if entry.own and entry.purpose is not Purpose.RECHECK]
 
     def _was_alone(self, position: int) -> bool:
         """Whether this answer came from one question at a time, which a replay can repeat."""

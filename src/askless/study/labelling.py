@@ -34,8 +34,7 @@ class LabelJob(Job):
         self._distinct: Indices = np.empty(0, dtype=np.intp)
         self._room_until = 0
         self._recount_at = 0
-        audits = [e for e in history.answered.values() if e.own and e.purpose.is_audit]
-        for entry in self._unforced(audits):
+        for entry in self._unforced(history.audits()):
             self._take_in(entry)
 
     def learn(self, entry: Entry) -> Floats | None:

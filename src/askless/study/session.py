@@ -132,7 +132,7 @@ class Session:
             stop = "stuck"
         if self.history.task.check_examples and len(self.job.examples_to_check()):
             stop = "budget"
-        audits = [e for e in self.history.answered.values() if e.own and e.purpose.is_audit]
+        audits = self.history.audits()
         latest = max((entry.id for entry in self.job.feed[-1:]), default=0)
         random = sum(entry.purpose is Purpose.RANDOM and entry.id > latest for entry in audits)
         calls, audit_calls = self.calls, self.audit_calls
