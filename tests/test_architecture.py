@@ -10,7 +10,7 @@ import askless
 ROOT = Path(askless.__file__).parent
 LAYERS = [
     ["errors", "points", "answers", "arguments", "blas"],
-    ["space"],
+    ["space", "finite"],
     ["tables"],
     ["assumptions"],
     ["journal", "results"],

@@ -7,11 +7,11 @@ from itertools import count
 
 from numpy.typing import ArrayLike
 
-from askless.assumptions.oneof.bitsets import Effort, Exhausted, Groups, Tests
-from askless.assumptions.oneof.cover import cover, whole_cuts
-from askless.assumptions.oneof.table import read_table
-from askless.assumptions.oneof.tree import Leaf, Tree
 from askless.errors import InputError
+from askless.finite.bitsets import Effort, Exhausted, Groups, Tests
+from askless.finite.candidates import read_candidates
+from askless.finite.cover import cover, whole_cuts
+from askless.finite.tree import Leaf, Tree
 from askless.points import Bools, Indices
 from askless.theory.oracle import Ask
 
@@ -22,13 +22,13 @@ SEARCH_SECONDS = 20  # for each search for an optimal tree or set
 
 def read(concepts: ArrayLike, columns: Columns, what: str) -> tuple[Bools, list[int]]:
     """A checked class, and the distinct columns of a pool or sample."""
-    table = read_table(concepts)
+    table = read_candidates(concepts)
     return table.matrix, table.test_indices(columns, what).tolist()
 
 
 def read_labels(labels: ArrayLike, concepts: Bools) -> Bools:
     """A checked labelling of every column, in the class or not."""
-    [row] = read_table([labels]).matrix
+    [row] = read_candidates([labels]).matrix
     if len(row) != concepts.shape[1]:
         raise InputError(f"give a label for each of the {concepts.shape[1]} points, not {len(row)}")
     return row

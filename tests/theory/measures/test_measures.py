@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from askless import theory
-from askless.assumptions.oneof.bitsets import Effort
-from askless.assumptions.oneof.tree import Leaf
 from askless.errors import InputError
+from askless.finite.bitsets import Effort
+from askless.finite.tree import Leaf
 from askless.theory.measures import closures, result
 from benchmarks.reference import brute, known_values
 

@@ -10,13 +10,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from askless.assumptions.oneof.bitsets import Concepts
 from askless.assumptions.oneof.choosers import halving_tree
 from askless.assumptions.oneof.closure import TableClosure
-from askless.assumptions.oneof.table import read_table
-from askless.assumptions.oneof.tree import Tree
 from askless.assumptions.protocol import Assumption, Closure
 from askless.errors import InputError
+from askless.finite.bitsets import Concepts
+from askless.finite.candidates import read_candidates
+from askless.finite.tree import Tree
 from askless.space import Bounds, Space
 
 
@@ -40,7 +40,7 @@ class OneOf(Assumption):
         candidates: Sequence[object] | None = None,
         tests: Sequence[object] | None = None,
     ) -> None:
-        self._table = read_table(table, candidates, tests)
+        self._table = read_candidates(table, candidates, tests)
         self.matrix = self._table.matrix
         self.candidates, self.tests = self._table.candidates, self._table.tests
 

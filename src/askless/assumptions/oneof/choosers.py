@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from askless.assumptions.oneof.bitsets import (
+from askless.assumptions.protocol import Turn
+from askless.finite.bitsets import (
     Concepts,
     Effort,
     Exhausted,
@@ -16,9 +17,8 @@ from askless.assumptions.oneof.bitsets import (
     splits,
     unpack,
 )
-from askless.assumptions.oneof.search import TreeSearch, ranked
-from askless.assumptions.oneof.tree import Tree, grow
-from askless.assumptions.protocol import Turn
+from askless.finite.search import TreeSearch, ranked
+from askless.finite.tree import Tree, grow
 from askless.points import Floats, Indices
 
 if TYPE_CHECKING:

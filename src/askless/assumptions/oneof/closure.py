@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from askless.assumptions.oneof.bitsets import Concepts
 from askless.assumptions.oneof.checker import confirm
 from askless.assumptions.oneof.choosers import HalvingChooser, RegionChooser
-from askless.assumptions.oneof.cover import greedy_cover
-from askless.assumptions.oneof.table import Table
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import NO, UNKNOWN, YES, Chooser, Closure, Proof, Verdicts
+from askless.finite.bitsets import Concepts
+from askless.finite.candidates import CandidateTable
+from askless.finite.cover import greedy_cover
 from askless.points import Bools, Floats, Indices, blocks
 from askless.space import Space
 
@@ -29,7 +29,7 @@ class TableClosure(Closure):
 
     has_margin = False
 
-    def __init__(self, space: Space, table: Table, concepts: Concepts) -> None:
+    def __init__(self, space: Space, table: CandidateTable, concepts: Concepts) -> None:
         super().__init__(space)
         self.table, self.concepts = table, concepts
         self._alive, self._applied = concepts.everyone, 0

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from askless.assumptions.oneof.bitsets import Concepts, pack, unpack
-from askless.assumptions.oneof.table import read_table
 from askless.errors import InputError
+from askless.finite.bitsets import Concepts, pack, unpack
+from askless.finite.candidates import read_candidates
 from askless.points import Bools
 from askless.theory.measures.result import whole_number
 
@@ -21,7 +21,7 @@ def intersection_closure(C: ArrayLike) -> NDArray[np.uint8]:
 
     All-ones is there only if it is a concept. The VC dimension of the result is `one_star_number`.
     """
-    matrix = read_table(C).matrix
+    matrix = read_candidates(C).matrix
     closed: list[int] = []
     for points in intersections(matrix):
         closed.append(points)
@@ -34,7 +34,7 @@ def query_closure(C: ArrayLike, k: int, *, yes_only: bool = False) -> NDArray[np
 
     This is Definition 14 of the Valiant paper. With `yes_only`, all the answers are yes.
     """
-    concepts = Concepts(read_table(C).matrix)
+    concepts = Concepts(read_candidates(C).matrix)
     noes = [concepts.everyone ^ yeses for yeses in concepts.says_yes]
     answers = set(concepts.says_yes if yes_only else concepts.says_yes + noes)
     seen, newest = {0, concepts.everyone}, {concepts.everyone}

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from askless.assumptions.oneof.bitsets import Concepts, Effort, Tests, members, splits
-from askless.assumptions.oneof.table import read_table
+from askless.finite.bitsets import Concepts, Effort, Tests, members, splits
+from askless.finite.candidates import read_candidates
 from askless.theory.measures.result import Halving, Measure, effort_of, until_exhausted
 from askless.theory.measures.teaching import HardestLabelling
 
@@ -54,7 +54,7 @@ class _HalvingSearch:
     """
 
     def __init__(self, C: ArrayLike, pool: Iterable[int] | None, effort: Effort) -> None:
-        table = read_table(C)
+        table = read_candidates(C)
         points = table.test_indices(pool, "pool")
         self.concepts, self.effort = Concepts(table.matrix, points), effort
         self.tests, self.pool = self.concepts.tests(), self.concepts.tests(points)

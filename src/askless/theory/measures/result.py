@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Generic, NamedTuple, TypeVar
 
-from askless.assumptions.oneof.bitsets import Effort, Exhausted
-from askless.assumptions.oneof.tree import Tree
 from askless.errors import InputError
+from askless.finite.bitsets import Effort, Exhausted
+from askless.finite.tree import Tree
 
 Witness = TypeVar("Witness", covariant=True)
 

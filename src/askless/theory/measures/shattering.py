@@ -6,14 +6,14 @@ from collections.abc import Iterable
 
 from numpy.typing import ArrayLike
 
-from askless.assumptions.oneof.bitsets import Concepts, Effort
-from askless.assumptions.oneof.table import read_table
+from askless.finite.bitsets import Concepts, Effort
+from askless.finite.candidates import read_candidates
 from askless.theory.measures.result import Measure, effort_of, until_exhausted
 
 
 def count_labellings(C: ArrayLike, pool: Iterable[int] | None = None) -> int:
     """The number of distinct ways in which the class labels the pool."""
-    table = read_table(C)
+    table = read_candidates(C)
     concepts = Concepts(table.matrix, table.test_indices(pool, "pool"))
     return concepts.count(concepts.everyone)
 
@@ -25,7 +25,7 @@ def vc_dimension(C: ArrayLike, *, time_limit: float | None = None) -> Measure[tu
     1
     """
     effort = effort_of(time_limit)
-    concepts = Concepts(read_table(C).matrix)
+    concepts = Concepts(read_candidates(C).matrix)
     tests = concepts.tests()
     best: tuple[int, ...] = ()
     upper = min(len(tests), len(concepts.rows).bit_length() - 1)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
 
-from askless.assumptions.oneof.bitsets import Concepts, Effort
-from askless.assumptions.oneof.table import read_table
+from askless.finite.bitsets import Concepts, Effort
+from askless.finite.candidates import read_candidates
 from askless.theory.measures.result import Measure, Star, effort_of, until_exhausted, whole_number
 
 
@@ -42,7 +42,7 @@ def _of_class(
     C: ArrayLike, centre_labels: tuple[bool, ...], most: float, time_limit: float | None
 ) -> Measure[Star]:
     effort = effort_of(time_limit)
-    concepts = Concepts(read_table(C).matrix)
+    concepts = Concepts(read_candidates(C).matrix)
     return largest_star(concepts, range(len(concepts.says_yes)), centre_labels, most, effort)
 
 

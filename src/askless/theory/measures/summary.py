@@ -11,7 +11,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from askless.assumptions.oneof.table import read_table
+from askless.finite.candidates import read_candidates
 from askless.theory.measures.halving import halving_dimension
 from askless.theory.measures.result import Measure, Star, effort_of
 from askless.theory.measures.shattering import count_labellings, vc_dimension
@@ -84,7 +84,7 @@ def summarize(
     The teaching dimensions are those for pools of this pool's size.
     """
     effort_of(time_limit)
-    started, table = time.monotonic(), read_table(C)
+    started, table = time.monotonic(), read_candidates(C)
     matrix, points = table.matrix, table.test_indices(pool, "pool").tolist()
     searches: dict[str, Callable[..., Measure[Any]]] = {
         "vc_dimension": partial(vc_dimension, matrix),

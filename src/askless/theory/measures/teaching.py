@@ -6,10 +6,10 @@ from collections.abc import Iterable
 
 from numpy.typing import ArrayLike
 
-from askless.assumptions.oneof.bitsets import Concepts, Effort, Tests, members
-from askless.assumptions.oneof.cover import cover, whole_cuts
-from askless.assumptions.oneof.search import TreeSearch
-from askless.assumptions.oneof.table import read_table
+from askless.finite.bitsets import Concepts, Effort, Tests, members
+from askless.finite.candidates import read_candidates
+from askless.finite.cover import cover, whole_cuts
+from askless.finite.search import TreeSearch
 from askless.theory.measures.result import Measure, Teaching, effort_of, until_exhausted
 from askless.theory.measures.stars import largest_star
 
@@ -25,7 +25,7 @@ def synthesized_teaching_dimension(
     all columns, in the class or not, and the points are chosen knowing it.
     """
     effort = effort_of(time_limit)
-    table = read_table(C)
+    table = read_candidates(C)
     points = table.test_indices(pool, "pool")
     concepts = Concepts(table.matrix, points)
     search = HardestLabelling(concepts, concepts.tests(), concepts.tests(points), effort)

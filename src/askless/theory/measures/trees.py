@@ -7,12 +7,12 @@ from itertools import chain
 
 from numpy.typing import ArrayLike
 
-from askless.assumptions.oneof.bitsets import Concepts, Effort, Groups, Sides, Tests, members
-from askless.assumptions.oneof.cover import greedy_cover
-from askless.assumptions.oneof.search import TreeSearch
-from askless.assumptions.oneof.table import read_table
-from askless.assumptions.oneof.tree import Tree, grow
 from askless.errors import InputError
+from askless.finite.bitsets import Concepts, Effort, Groups, Sides, Tests, members
+from askless.finite.candidates import read_candidates
+from askless.finite.cover import greedy_cover
+from askless.finite.search import TreeSearch
+from askless.finite.tree import Tree, grow
 from askless.theory.measures.closures import intersections
 from askless.theory.measures.result import Measure, Scheme, effort_of, until_exhausted
 from askless.theory.measures.stars import one_star_number
@@ -31,7 +31,7 @@ def identification_complexity(
     With `synthesize=False`, queries stay in the pool.
     """
     effort = effort_of(time_limit)
-    table = read_table(C)
+    table = read_candidates(C)
     points = table.test_indices(pool, "pool")
     concepts = Concepts(table.matrix, points)
     tests = concepts.tests(None if synthesize else points)
@@ -47,7 +47,7 @@ def compression_size(
     its leaves, either all concepts contain the sample or none does.
     """
     effort = effort_of(time_limit)
-    table = read_table(C)
+    table = read_candidates(C)
     points = table.test_indices(sample, "sample").tolist()
     concepts = Concepts(table.matrix)
     sides, enough = _certifying(concepts, points)
@@ -57,7 +57,7 @@ def compression_size(
 def worst_compression_size(C: ArrayLike, *, time_limit: float | None = None) -> Measure[Scheme]:
     """The largest `compression_size` of any sample. The witness's sample needs `lower` queries."""
     effort = effort_of(time_limit)
-    matrix = read_table(C).matrix
+    matrix = read_candidates(C).matrix
     concepts = Concepts(matrix)
     star = one_star_number(matrix, time_limit=None if time_limit is None else time_limit / 4)
     tests = concepts.tests()

@@ -12,9 +12,9 @@ from math import floor
 import numpy as np
 from numpy.typing import ArrayLike
 
-from askless.assumptions.oneof.bitsets import Concepts
-from askless.assumptions.oneof.tree import Leaf
 from askless.errors import AssumptionViolated
+from askless.finite.bitsets import Concepts
+from askless.finite.tree import Leaf
 from askless.points import Bools
 from askless.theory import measures
 from askless.theory.finite import (

@@ -12,8 +12,8 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from askless.assumptions.oneof.table import read_table
 from askless.errors import InputError
+from askless.finite.candidates import read_candidates
 from askless.points import Bools, Floats, Indices
 from askless.theory.finite import Columns, version_space
 from askless.theory.oracle import Ask
@@ -81,7 +81,7 @@ def targets_of(concepts: Bools, sample: Columns) -> Bools:
 def closure_learner(concepts: ArrayLike, count: int) -> Learner:
     """Theorem 2.3: no queries, only the intersection of all concepts that hold the examples."""
     require_count(0, count=count)
-    matrix = read_table(concepts).matrix
+    matrix = read_candidates(concepts).matrix
     return lambda draw, ask: np.logical_and.reduce(targets_of(matrix, draw(count)))
 
 

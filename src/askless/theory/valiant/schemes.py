@@ -12,9 +12,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from askless.assumptions.oneof.bitsets import pack
-from askless.assumptions.oneof.table import read_table
 from askless.errors import AssumptionViolated, InputError
+from askless.finite.bitsets import pack
+from askless.finite.candidates import read_candidates
 from askless.points import Bools, Indices
 from askless.theory import measures
 from askless.theory.finite import SEARCH_SECONDS, Columns, follow, least_cover, read, version_space
@@ -37,7 +37,7 @@ def certify(concepts: ArrayLike, scheme: Scheme, sample: Columns, ask: Ask[int])
 
 def optimal_scheme(concepts: ArrayLike) -> Scheme:
     """Follows the tree of `compression_size`, or the best that it finds in `SEARCH_SECONDS`."""
-    rows = read_table(concepts).matrix
+    rows = read_candidates(concepts).matrix
     size = cache(lambda sample: measures.compression_size(rows, sample, time_limit=SEARCH_SECONDS))
     return lambda sample, ask: follow(size(frozenset(sample)).witness, ask)
 
@@ -86,7 +86,7 @@ def weak_scheme(concepts: ArrayLike, learner: Learner) -> Scheme:
     The theorem says that a good stream exists. Here seeds are tried against every possible target
     until one is found, so the learner must depend only on its examples and answers.
     """
-    matrix = read_table(concepts).matrix
+    matrix = read_candidates(concepts).matrix
 
     @cache
     def good_seed(sample: tuple[int, ...]) -> int:
@@ -134,7 +134,7 @@ def scheme_learner(concepts: ArrayLike, scheme: Scheme, count: int) -> Learner:
 def union_learner(parts: Sequence[tuple[ArrayLike, Scheme]], count: int) -> Learner:
     """Theorem A.8, for a target in one of several classes, each given with its scheme."""
     require_count(0, count=count)
-    classes = [(read_table(concepts).matrix, scheme) for concepts, scheme in parts]
+    classes = [(read_candidates(concepts).matrix, scheme) for concepts, scheme in parts]
     if len(widths := {matrix.shape[1] for matrix, _ in classes}) != 1:
         raise InputError(f"give classes on one domain, not on {sorted(widths)} points")
 

@@ -16,7 +16,7 @@ MOST_CELLS = 10**9
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class CandidateTable:
     """`matrix[candidate, test]` is that candidate's answer. Rows may repeat."""
 
     matrix: Bools
@@ -47,11 +47,11 @@ class Table:
             )
 
 
-def read_table(
+def read_candidates(
     table: Any, candidates: Sequence[object] | None = None, tests: Sequence[object] | None = None
-) -> Table:
+) -> CandidateTable:
     """From a 2-D array, or from a pandas or polars table whose columns are named after tests."""
-    if isinstance(table, Table):
+    if isinstance(table, CandidateTable):
         return table
     if hasattr(table, "columns"):
         table, row_names, column_names = _from_frame(table)
@@ -73,7 +73,7 @@ def read_table(
     for name, count in Counter(columns).most_common(1):
         if count > 1:
             raise InputError(f"{count} tests are named {name!r}: give each its own name")
-    return Table(_zeros_and_ones(cells, rows, columns), rows, columns)
+    return CandidateTable(_zeros_and_ones(cells, rows, columns), rows, columns)
 
 
 def _from_frame(frame: Any) -> tuple[Any, Sequence[object] | None, list[object]]:

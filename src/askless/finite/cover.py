@@ -6,7 +6,7 @@ import heapq
 from bisect import bisect
 from operator import neg
 
-from askless.assumptions.oneof.bitsets import Effort, Groups, Tests
+from askless.finite.bitsets import Effort, Groups, Tests
 
 
 def greedy_cover(rest: int, cuts: Tests) -> list[int]:

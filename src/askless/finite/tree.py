@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from askless.assumptions.oneof.bitsets import Concepts
+from askless.finite.bitsets import Concepts
 
 
 @dataclass(frozen=True)

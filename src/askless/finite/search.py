@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
-from askless.assumptions.oneof.bitsets import Effort, Groups, Tests, splits
-from askless.assumptions.oneof.cover import cover
+from askless.finite.bitsets import Effort, Groups, Tests, splits
+from askless.finite.cover import cover
 
 _MOST_SUSPECTS = 32  # candidates remembered for having been hard to certify
 _OPENING = 300_000  # steps for certificates of the whole class, which often settle the matter
