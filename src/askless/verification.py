@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from askless import tables
-from askless.assumptions.protocol import UNKNOWN, YES, Verdicts
+from askless.assumptions.protocol import UNKNOWN, YES, Transcript, Verdicts
 from askless.blas import one_thread
 from askless.errors import InputError
 from askless.journal import History, Journal
@@ -118,7 +118,10 @@ def _check_labels(evidence: Evidence, rows: Floats, claims: Verdicts, asked: Boo
 def _confirmed(evidence: Evidence, rows: Floats, claims: Verdicts) -> Bools:
     confirmed = claims == UNKNOWN
     at = np.flatnonzero(~confirmed & evidence.space.inside(rows))
-    confirmed[at] = evidence.closure.verify(rows[at], claims[at])
+    closure, rows, claims = evidence.closure, rows[at], claims[at]
+    transcript = Transcript(evidence.space, evidence.points, evidence.answers, closure.headroom)
+    certificate = closure.certify(rows, claims)
+    confirmed[at] = evidence.assumption.confirms(transcript, rows, claims, certificate)
     return confirmed
 
 

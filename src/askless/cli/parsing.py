@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import os
 import re
 import string
@@ -13,7 +14,8 @@ from typing import Any, TypeVar
 
 import click
 
-from askless import assumptions, oracles, tables
+from askless import oracles, tables
+from askless.assumptions import registry
 from askless.assumptions.protocol import Assumption
 from askless.errors import InputError
 from askless.tables.table import find_column
@@ -83,13 +85,13 @@ def take_assumption(given: Flags, columns: Sequence[str]) -> Assumption:
         name = name.strip().lower()
         if name == "monotone":
             directions = dict.fromkeys(up, 1) | dict.fromkeys(down, -1)
-            return assumptions.from_json({"name": name, "directions": directions})
-        if name not in assumptions.PLAIN_NAMES:
+            return registry.from_json({"name": name, "directions": directions})
+        if name not in ("halfspace", "convex"):
             raise InputError(f"--assume takes halfspace, convex or monotone, not {name!r}")
-        return assumptions.parse(name)
+        return registry.parse(name)
 
-    sides = (reduce(assumptions.both, map(one, side.split("&"))) for side in text.split("|"))
-    return reduce(assumptions.either, sides)
+    sides = (reduce(operator.and_, map(one, side.split("&"))) for side in text.split("|"))
+    return reduce(operator.or_, sides)
 
 
 def take_oracle(given: Flags, instead: str, needed: bool = True) -> oracles.Oracle | None:

@@ -61,7 +61,9 @@ def _ranges(region: Region, around: tuple[str, ...]) -> Boxes:
 
 
 def _whole(region: Region, max_rows: int) -> Boxes | Constraints:
-    with contextlib.suppress(InputError):  # only a monotone region is a union of boxes
+    with contextlib.suppress(
+        InputError, AttributeError, NotImplementedError
+    ):
         return region.boxes()
     constraints = region.constraints(max_rows=max_rows)
     console.note(

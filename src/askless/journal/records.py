@@ -12,8 +12,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from askless import assumptions
 from askless.answers import Answer, Outcome
+from askless.assumptions import registry
 from askless.assumptions.protocol import Assumption
 from askless.points import Floats, blocks
 from askless.space import Space
@@ -86,7 +86,7 @@ class Task:
     @classmethod
     def from_settings(cls, settings: dict[str, Any], cells: Floats) -> Task:
         space = Space.from_json(settings["space"])
-        assumption = assumptions.from_json(settings["assumption"])
+        assumption = registry.from_json(settings["assumption"])
         rows = cells.reshape(-1, space.width)
         parts: dict[str, Any] = {"assumption": assumption, "space": space, "rows": rows}
         return cls(**settings | parts)

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from askless.assumptions.protocol import Closure
 from askless.errors import InputError
 from askless.points import Floats
+from askless.results.evidence import Evidence
 from askless.space import Space
 
 _BISECTIONS = 12
@@ -59,14 +59,14 @@ def _text(value: float) -> str:
     return repr(float(value)).removesuffix(".0")
 
 
-def widest_box(closure: Closure, nominal: Floats, together: bool) -> tuple[Floats, Floats]:
+def widest_box(evidence: Evidence, nominal: Floats, together: bool) -> tuple[Floats, Floats]:
     """Find how far each side goes alone, grow all in that proportion, then each in turn."""
-    space, width = closure.space, len(nominal)
+    space, width = evidence.space, len(nominal)
     point = np.concatenate([nominal, nominal])  # a box is its lower corner, then its upper one
     limits = np.concatenate([space.lower, space.upper])
 
     def forced(box: Floats) -> bool:
-        return closure.forces_box(box[:width], box[width:])
+        return evidence.assumption.forces_box(evidence.closure, box[:width], box[width:])
 
     stretch = partial(_stretch, forced)
     sides = np.eye(2 * width, dtype=bool)

@@ -9,8 +9,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from askless import assumptions
-from askless.assumptions.protocol import NO, UNKNOWN, YES, Assumption, Closure, Verdicts
+from askless.assumptions import registry
+from askless.assumptions.choosing.default import guide_of
+from askless.assumptions.protocol import NO, UNKNOWN, YES, Assumption, Closure, Guide, Verdicts
 from askless.blas import one_thread
 from askless.points import Bools, Floats, Indices, blocks, locate
 from askless.space import Space
@@ -91,6 +92,10 @@ class Evidence:
         closure.record(self.points, self.answers)
         return closure
 
+    @cached_property
+    def guide(self) -> Guide:
+        return guide_of(self.assumption, self.closure.view())
+
     def subset(self, kept: Bools | Indices) -> Evidence:
         return replace(self, **{name: getattr(self, name)[kept] for name in _ARRAYS})
 
@@ -140,4 +145,4 @@ class Evidence:
         }
         if not space.inside(arrays["points"]).all():
             raise ValueError("a point is outside the bounds")
-        return cls(assumptions.from_json(stored["assumption"]), space, **arrays)
+        return cls(registry.from_json(stored["assumption"]), space, **arrays)

@@ -54,7 +54,7 @@ class Labels(Result):
             for span, block in blocks(self.table.values):
                 open_rows = self.unknown[span]
                 if open_rows.any():
-                    guess[span][open_rows] = self.evidence.closure.lean(block[open_rows]) > 0
+                    guess[span][open_rows] = self.evidence.guide.estimate(block[open_rows]) > 0
         return guess
 
     def why(self, row: int) -> Explanation:

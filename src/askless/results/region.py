@@ -81,14 +81,15 @@ class Region(Result):
             uniform = learned.space.uniform(np.random.default_rng(1), 4096)
             inside = uniform[learned.infer(uniform, YES) == YES]
             targets = np.vstack([inside, learned.points[learned.answers]])
-        A, b = learned.closure.inequalities(int(max_rows), targets)
+        [found] = learned.assumption.inequalities(learned.closure, int(max_rows), targets)
+        A, b = found.A, found.b
         covered = np.all(self.yardstick.points @ A.T <= b, axis=1)
         return Constraints(self.columns, A, b, self.yardstick.bound(learned.closure, covered))
 
     @one_thread
     def boxes(self) -> Boxes:
         """A monotone region as a union of boxes."""
-        return Boxes(self.evidence.space, *self.evidence.closure.boxes())
+        return Boxes(self.evidence.space, *self.evidence.assumption.boxes(self.evidence.closure))
 
     @one_thread
     def safe_ranges(self, nominal: Any, *, together: bool = True) -> dict[str, tuple[float, float]]:
@@ -103,7 +104,7 @@ class Region(Result):
                 f"the nominal point ({describe(point, self.columns)}) is not proved to be a yes: "
                 "choose one that the region contains"
             )
-        lower, upper = widest_box(self.evidence.closure, point, together)
+        lower, upper = widest_box(self.evidence, point, together)
         ranges = zip(lower.tolist(), upper.tolist(), strict=True)
         return dict(zip(self.columns, ranges, strict=True))
 

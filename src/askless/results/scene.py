@@ -115,6 +115,6 @@ class Scene:
             like = self.rows if len(self.rows) > 1 else evidence.points
             like = like[sample_positions(len(like), 64)]
             shuffled = np.where(np.eye(space.width)[:, None], np.roll(like, 1, axis=0), like)
-            leans = evidence.closure.lean(np.vstack([like, *shuffled])).reshape(-1, len(like))
+            leans = evidence.guide.estimate(np.vstack([like, *shuffled])).reshape(-1, len(like))
             sway = np.abs(leans[1:] - leans[0]).mean(axis=1)
         return np.where(space.lower < space.upper, sway, -1.0)

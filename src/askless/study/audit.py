@@ -88,6 +88,7 @@ class Audit:
         if not len(judge.points):
             return
         rng = np.random.default_rng([job.task.seed, len(job.history.entries), 2])
+        self._guide = job.guide if judge is job.closure else job.guide_to(judge)
         candidates = job.audit_candidates(rng, count)
         kinds = {
             _PROBE: self._probes(judge, rng),
@@ -111,7 +112,7 @@ class Audit:
 
     def _probes(self, judge: Closure, rng: np.random.Generator) -> Iterator[Floats]:
         if self._job.task.synthesize:
-            yield from self._forced(judge, judge.probes(rng))
+            yield from self._forced(judge, self._guide.probes(rng))
 
     def _examples(self) -> Iterator[Floats]:
         yield from self._job.examples_to_check()
@@ -126,7 +127,7 @@ class Audit:
 
     def _along_boundary(self, judge: Closure, points: Floats) -> Iterator[Floats]:
         """Forced points nearest the boundary, each far from those before it."""
-        order = np.argsort(np.abs(judge.lean(points)))
+        order = np.argsort(np.abs(self._guide.estimate(points)))
         for stride in (1, 8, 64):  # in a run that was cut short, the very nearest are not forced
             near = points[order[::stride][: 4 * _CHUNK]]
             near = near[judge.infer(near) != UNKNOWN]
@@ -139,7 +140,7 @@ class Audit:
 
     def _outlying(self, judge: Closure, points: Floats) -> Iterator[Floats]:
         """The far ends of each side in turn: the furthest from the boundary, then all round."""
-        lean, scaled = judge.lean(points), judge.space.standardize(points)
+        lean, scaled = self._guide.estimate(points), judge.space.standardize(points)
         reach = np.einsum("ij,ij->i", scaled, scaled)
         sides = []
         for verdict in (YES, NO):

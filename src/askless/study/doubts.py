@@ -45,7 +45,7 @@ class Doubts:
         changed = [entry.point for entry in self._history.changed.values()]
         earlier = [entry for entry in self._job.feed if entry.id <= self._history.inherited]
         each = _RECHECKS_AFTER_EDIT if edited else 1
-        return changed or nearest_boundary(self._job.closure, earlier, each)
+        return changed or nearest_boundary(self._job.closure, self._job.guide, earlier, each)
 
     def on_conflict(self, points: Floats) -> list[Floats]:
         first = self._conflict is None
@@ -57,7 +57,7 @@ class Doubts:
         """A point that was answered before tells a dead oracle from a failing area."""
         job = self._job
         affordable = self.automatic and job.has_room(job.questions)
-        return nearest_boundary(job.closure, job.feed, 1)[:1] if affordable else []
+        return nearest_boundary(job.closure, job.guide, job.feed, 1)[:1] if affordable else []
 
     def on_unanswered_recheck(self, entry: Entry) -> None:
         if self._conflict is None:

@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 
 from askless.answers import Answer
-from askless.assumptions.protocol import NO, YES, Chooser, Closure, Turn
+from askless.assumptions.choosing.default import guide_of
+from askless.assumptions.protocol import NO, YES, Chooser, Closure, Guide, Turn
 from askless.journal import Entry, History, Purpose
 from askless.journal.history import answers_of, points_of
 from askless.points import Bools, Floats, key
@@ -33,6 +34,7 @@ class Job(ABC):
         self.space = history.task.space
         self.feed = [entry for entry in history.answered.values() if self._learns_from(entry)]
         self.closure = self._closure_at(len(self.feed))
+        self.guide = self.guide_to(self.closure)
         self._chooser: Chooser | None = None
         self._replay_due = True
         self.questions = len(self._question_ids())
@@ -66,6 +68,9 @@ class Job(ABC):
         if before is None and len(self.history.unanswerable) >= _FAILED_NEIGHBOURS:
             allowed[allowed] = self._safety(points[allowed], _FAILED_NEIGHBOURS) >= 1
         return allowed
+
+    def guide_to(self, closure: Closure) -> Guide:
+        return guide_of(self.task.assumption, closure.view())
 
     def points(self, entries: list[Entry]) -> Floats:
         return points_of(entries, self.space.width)
@@ -145,6 +150,7 @@ class Job(ABC):
             start -= 1
         self._replay_due = False
         self.closure = self._closure_at(start)
+        self.guide = self.guide_to(self.closure)
         rng = np.random.default_rng([self.task.seed, start])
         chooser = self._new_chooser(rng, replaying=start < len(self.feed))
         asked = self._question_ids()

@@ -29,7 +29,8 @@ class LabelJob(Job):
         super().__init__(history)
         self.table = table
         self._rows = table.values
-        self._pool = Pool(self._rows, self.closure)
+        self._proved = np.zeros(len(self._rows), dtype=np.int8)
+        self._pool = Pool(self._rows, self.closure.view(), self._proved)
         self._scan = _distinct_rows(self._rows)
         self._distinct: Indices = np.empty(0, dtype=np.intp)
         self._room_until = 0
@@ -90,10 +91,10 @@ class LabelJob(Job):
 
     def _new_chooser(self, rng: np.random.Generator, replaying: bool) -> Chooser:
         if replaying:  # the chooser must not see what later answers proved
-            self._pool, self._room_until = Pool(self._rows, self.closure), self._spare()
+            self._proved, self._room_until = np.zeros_like(self._proved), self._spare()
             self._recount_at = 0
-        self._pool.closure = self.closure
-        return self.closure.label_chooser(self._pool, rng)
+        self._pool = Pool(self._rows, self.closure.view(), self._proved)
+        return self.guide.label_chooser(self._pool, rng)
 
     def _last_resort(self) -> Floats | None:
         """An open row: the one furthest from failures, or else nearest the boundary."""
@@ -104,7 +105,7 @@ class LabelJob(Job):
             if len(rows) and self.history.unanswerable:
                 return rows[np.argmax(self._safety(rows, 1))]
             if len(rows):
-                return rows[np.argmin(np.abs(self.closure.lean(rows))) if self.feed else 0]
+                return rows[np.argmin(np.abs(self.guide.estimate(rows))) if self.feed else 0]
         return None
 
     def _spare(self) -> int:
@@ -115,7 +116,7 @@ class LabelJob(Job):
         if len(self.feed) < 20:
             return
         recent = self.closure.points[-2048:]
-        near = np.count_nonzero(~beyond_margin(self.closure, recent))
+        near = np.count_nonzero(~beyond_margin(self.closure, self.guide, recent))
         if near >= max(10, min(len(self.feed), 2048) / 4):
             yield (
                 f"About {counted(int(near), 'answer')} lay within the rounding margin of the "

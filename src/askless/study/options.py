@@ -11,8 +11,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from askless import assumptions
 from askless.answers import Failure
+from askless.assumptions import registry
 from askless.errors import InputError
 from askless.journal import Task
 from askless.points import Floats
@@ -54,7 +54,7 @@ class Options:
             close = difflib.get_close_matches(name, names, n=1) or [", ".join(names)]
             raise InputError(f"there is no option {name!r}. Try {close[0]}")
         chosen = {name: value for name, value in given.items() if value is not None}
-        chosen["assume"] = assumptions.parse(given["assume"])
+        chosen["assume"] = registry.parse(given["assume"])
         return cls(**chosen)
 
     def __post_init__(self) -> None:

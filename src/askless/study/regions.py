@@ -112,16 +112,16 @@ class RegionJob(Job):
 
     def _new_chooser(self, rng: np.random.Generator, replaying: bool) -> Chooser:
         if len(self._learned):
-            return self.closure.region_chooser(self._learned, rng)
+            return self.guide.region_chooser(self._learned, rng)
         uniform = self.space.uniform(rng, _SEARCH_POINTS)
         if self.closure.answers.any():
-            likely = uniform[self.closure.lean(uniform) > 0][:_WATCHED]
+            likely = uniform[self.guide.estimate(uniform) > 0][:_WATCHED]
             yeses = self.closure.points[self.closure.answers]
-            return self.closure.region_chooser(np.vstack([likely, yeses]), rng)
+            return self.guide.region_chooser(np.vstack([likely, yeses]), rng)
         # Labelling points of the bounds finds a yes as fast as the assumption allows.
         low, high = self.space.lower, self.space.upper
         rows = np.vstack([self.space.snap(np.array([(low + high) / 2, high, low])), uniform])
-        return self.closure.label_chooser(Pool(rows, self.closure), rng)
+        return self.guide.label_chooser(Pool(rows, self.closure.view()), rng)
 
     def _given(self) -> Floats:
         return self._learned

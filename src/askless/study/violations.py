@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from askless import assumptions
 from askless.answers import Answered
+from askless.assumptions import registry
 from askless.errors import AssumptionViolated, ExampleRejected, OracleFailed, OracleFlaky
 from askless.journal import History
 from askless.points import Floats, key
@@ -74,7 +74,7 @@ def _example_row(point: Floats, history: History) -> int | None:
 def _still_allowed(evidence: Evidence) -> Iterator[str]:
     from askless.assumptions.monotone import Monotone, allowed_directions
 
-    others = [assumptions.parse(name) for name in assumptions.PLAIN_NAMES]
+    others = [registry.parse(name) for name in ("halfspace", "convex")]
     directions = allowed_directions(evidence.points, evidence.answers)
     if directions is not None:
         others.append(

@@ -65,8 +65,8 @@ class EitherClosure(Closure):
         self._survivors = list(self._assumptions)
         self._sifted_at = 0
 
-    def record(self, points: Floats, answers: Bools) -> None:
-        super().record(points, answers)
+    def record(self, points: Floats, answers: Bools, headroom: Floats | None = None) -> None:
+        super().record(points, answers, headroom)
         for side in self._assumptions:
             side.record(points, answers)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, ClassVar, Self
 
-from askless import assumptions
+from askless.assumptions import registry
 from askless.assumptions.protocol import Assumption
 
 
@@ -21,7 +21,7 @@ class Pair(Assumption):
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(assumptions.from_json(stored["first"]), assumptions.from_json(stored["second"]))
+        return cls(registry.from_json(stored["first"]), registry.from_json(stored["second"]))
 
     def __str__(self) -> str:
         return f"{self.first} {self.sign} {self.second}"

@@ -66,14 +66,14 @@ class ConvexClosure(Closure):
         self._conflict: Proof | None = None
         self._boundary: tuple[int, Boundary] | None = None
 
-    def record(self, points: Floats, answers: Bools) -> None:
+    def record(self, points: Floats, answers: Bools, headroom: Floats | None = None) -> None:
         usable = self.ground.usable(points)
         positions, said_yes = usable + len(self.points), answers[usable]
         self._yeses = np.append(self._yeses, positions[said_yes])
         self._noes = np.append(self._noes, positions[~said_yes])
         if said_yes.any():
             self._whole = None
-        super().record(points, answers)
+        super().record(points, answers, headroom)
         if self._dominance is not None:
             self._dominance.record(points, answers)
 

@@ -42,9 +42,9 @@ class HalfspaceClosure(Closure):
         self._belief: Posterior | None = None
         self._believed = 0
 
-    def record(self, points: Floats, answers: Bools) -> None:
+    def record(self, points: Floats, answers: Bools, headroom: Floats | None = None) -> None:
         usable = len(self.points) + np.flatnonzero(self.space.flat.holds(points))
-        super().record(points, answers)
+        super().record(points, answers, headroom)
         self._on_flat = np.concatenate([self._on_flat, usable])
         self._section = None
         if len(usable) > 1:

@@ -1,0 +1,1 @@
+"""Heuristics that the guides share. Nothing here can prove a label."""
