@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+import numbers
+import reprlib
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from decimal import Decimal
 from enum import Enum
 from typing import NamedTuple, NoReturn
 
 import numpy as np
 
 from askless.points import Floats
+
+Measurements = dict[str, float | bool]
+VALUE = "value"  # the name of a measurement that came alone
 
 _WORDS = {
     **dict.fromkeys(("yes", "true", "1", "pass"), "yes"),
@@ -56,12 +65,69 @@ class Failure(Enum):
 
 @dataclass(frozen=True)
 class Outcome:
-    """One paid call. When it failed, `detail` is the oracle's own error output."""
+    """One paid call. When it failed, `detail` is the oracle's own error output.
+
+    With `measurements`, the answer holds for the limits that last judged them: see `Criteria`.
+    """
 
     answer: Answer
     seconds: float = 0.0
     detail: str = ""
     cause: Failure | None = None  # None unless the answer is FAILED
+    measurements: Measurements | None = field(default=None, hash=False)
+
+
+def outcome_of(value: object, seconds: float = 0.0) -> Outcome:
+    """Read True, False, SKIP, a number or a dict of these. Anything else is a failure.
+
+    A dict's entries that are neither numbers nor booleans are kept as NaN.
+    """
+    if isinstance(value, Mapping) and value:
+        return without_limits({str(name): _measurement(v) for name, v in value.items()}, seconds)
+    if value is Answer.YES or value is Answer.NO or value is Answer.SKIP:
+        return Outcome(value, seconds)
+    measured = _measurement(value)
+    if isinstance(measured, bool):
+        return Outcome(Answer.YES if measured else Answer.NO, seconds)
+    if math.isnan(measured):
+        detail = (
+            f"the oracle returned {reprlib.repr(value)}, not True, False, askless.SKIP, a number "
+            "or a dict"
+        )
+        return Outcome(Answer.FAILED, seconds, detail, Failure.OTHER)
+    return without_limits({VALUE: measured}, seconds)
+
+
+def without_limits(measurements: Measurements, seconds: float = 0.0) -> Outcome:
+    """What measurements say with no `passes`: booleans must all be true, and a lone 1 is a yes."""
+    lone = measurements.keys() == {VALUE}
+    unjudged = [
+        name
+        for name, value in measurements.items()
+        if not isinstance(value, bool) and not (lone and value in (0, 1))
+    ]
+    if not unjudged:
+        answer = Answer.YES if all(measurements.values()) else Answer.NO
+        return Outcome(answer, seconds, measurements=measurements)
+    got, example = (measurements[VALUE], "") if lone else (measurements, f"{unjudged[0]} ")
+    detail = (
+        f"the oracle returned {reprlib.repr(got)}, not a yes or a no: say which numbers are a yes "
+        f"with passes (--passes), as in passes='{example}<= 4'"
+    )
+    return Outcome(Answer.FAILED, seconds, detail, Failure.OTHER, measurements)
+
+
+def _measurement(value: object) -> float | bool:
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value[()]
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, np.float32 | np.float16):
+        return float(str(value))  # so that a float32 0.9 passes ">= 0.9", as it does in NumPy
+    if isinstance(value, numbers.Real | Decimal) and not isinstance(value, np.timedelta64):
+        with suppress(OverflowError, ValueError):
+            return float(value)
+    return math.nan
 
 
 class Answered(NamedTuple):

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from askless.answers import Answer, Failure, Outcome
+from askless.answers import Failure, Outcome, outcome_of
 from askless.arguments import Arguments
 from askless.errors import InputError
 from askless.oracles import versions
@@ -212,20 +212,12 @@ class _FunctionCaller(Caller):
             return [failed(cause, trace(error), (time.perf_counter() - start) / count)] * count
         seconds = (time.perf_counter() - start) / count
         if not self._oracle.vectorized:
-            return [_outcome(returned, seconds)]
+            return [outcome_of(returned, seconds)]
         values = _listed(returned)
         if len(values) != count:
             detail = f"the oracle returned {reprlib.repr(returned)}, not a list of {count} answers"
             return [failed(Failure.OTHER, detail, seconds)] * count
-        return [_outcome(value, seconds) for value in values]
-
-
-def _outcome(value: object, seconds: float) -> Outcome:
-    answer = Answer.of(value)
-    if answer is Answer.FAILED:
-        detail = f"the oracle returned {reprlib.repr(value)}, not True, False or askless.SKIP"
-        return failed(Failure.OTHER, detail, seconds)
-    return Outcome(answer, seconds)
+        return [outcome_of(value, seconds) for value in values]
 
 
 def _listed(returned: Any) -> list[object]:

@@ -17,6 +17,7 @@ import numpy as np
 
 from askless.answers import Failure, Outcome
 from askless.arguments import Arguments
+from askless.criteria import Criteria
 from askless.errors import InputError
 from askless.oracles import remote
 from askless.oracles.child import require_posix
@@ -52,6 +53,7 @@ def open_workers(
     oracle: Oracle,
     arguments: Arguments,
     *,
+    criteria: Criteria | None = None,
     workers: int = 1,
     processes: bool = False,
     executor: Executor | None = None,
