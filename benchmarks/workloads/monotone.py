@@ -10,7 +10,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.workloads.cases import Array, Case, _lognormal, _within, dc_dispatch, schedulability
+from benchmarks.workloads.cases import (
+    Array,
+    Case,
+    _judged,
+    _lognormal,
+    _within,
+    dc_dispatch,
+    schedulability,
+)
 
 
 def _case(name, score, directions, yes_share, median=None) -> Case:
@@ -27,9 +35,8 @@ def _case(name, score, directions, yes_share, median=None) -> Case:
     draw = uniform if median is None else _within(_lognormal(median, 0.1, 0.45), lower, upper)
     level = np.quantile([score(x) for x in draw(np.random.default_rng(0), 500)], 1 - yes_share)
     columns = tuple(f"x{k}" for k in range(width))
-    return Case(
-        name, columns, lower, upper, "monotone", lambda x: bool(score(x) >= level), draw, directions
-    )
+    judged = _judged(lambda x: {"score": float(score(x))}, {"score": f">= {level}"})
+    return Case(name, columns, lower, upper, "monotone", draw=draw, directions=directions, **judged)
 
 
 def thresholds(seed: int = 0) -> Case:
