@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from askless.points import Bools, Floats, blocks, distinct
-from askless.space.space import Flat
+from askless.space.flat import Flat
 
 FLOAT32_ROUNDING = 2.0**-24
 _MOST_DIGITS = 12  # a column that uses more significant digits has no step

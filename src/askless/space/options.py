@@ -1,4 +1,4 @@
-"""Check the user's `bounds`, `steps` and `margin`, and fill in the rest from the data."""
+"""Read the options that give a number for each column, such as `bounds` and `steps`."""
 
 from __future__ import annotations
 
@@ -9,67 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from askless.blas import one_thread
 from askless.errors import InputError
-from askless.points import Floats, blocks, extent, sample_positions, take
-from askless.space.detect import FLOAT32_ROUNDING, detect_flat, detect_steps
+from askless.points import Floats, blocks
 from askless.space.space import Space
 
 Bounds = tuple[ArrayLike, ArrayLike] | Mapping[str, tuple[float, float]]
 ByColumn = ArrayLike | Mapping[str, float]
-
-_SAMPLE_ROWS = 2048
-_LARGEST_VALUE = 1e100  # squares and products of values must not overflow
-
-
-@one_thread
-def space_of(
-    rows: Floats,
-    columns: Sequence[str],
-    *,
-    bounds: Bounds | None = None,
-    steps: ByColumn | None = None,
-    margin: ByColumn | None = None,
-    single: Sequence[bool] | None = None,
-) -> Space:
-    """The space of these finite rows. With no rows, `bounds` must cover every column."""
-    width = len(columns)
-    box = extent(rows) if len(rows) else (np.full(width, np.nan), np.full(width, np.nan))
-    lower, upper = given_limits(bounds, columns)
-    given = np.isfinite(lower)
-    lower, upper = np.where(given, lower, box[0]), np.where(given, upper, box[1])
-    _require_usable(columns, lower, upper)
-    if (box[0] < lower).any() or (box[1] > upper).any():
-        require_inside(rows, columns, lower, upper)
-    sample = take(rows, sample_positions(len(rows), _SAMPLE_ROWS))
-    typical = sample if len(sample) else np.vstack([lower, upper])
-    spread = np.where(np.ptp(typical, axis=0) > 0, typical.std(axis=0), (upper - lower) / 4)
-    # Single precision rounds each value, each product and each partial sum of a linear rule.
-    relative = FLOAT32_ROUNDING * (3 + np.sqrt(width))
-    given_margin = by_column(margin, columns, "margin", np.full(width, np.nan))
-    least_margin = np.where(
-        np.isnan(given_margin), relative * np.abs(typical).mean(axis=0), given_margin
-    )
-    found_steps = detect_steps(sample) if len(sample) else np.zeros(width)
-    chosen_steps = by_column(steps, columns, "steps", found_steps)
-    for name, values in (("steps", chosen_steps), ("margin", least_margin)):
-        if (values < 0).any():
-            raise InputError(f"{name} is negative for column {columns[int(values.argmin())]!r}")
-    # A step below the precision of the values is no grid at all.
-    chosen_steps[chosen_steps < 2.0**-53 * np.maximum(-lower, upper)] = 0.0
-    return Space(
-        columns=tuple(columns),
-        lower=lower,
-        upper=upper,
-        given=given,
-        steps=chosen_steps,
-        single=np.zeros(width, dtype=bool) if single is None else np.array(single, dtype=bool),
-        least_margin=least_margin,
-        relative_margin=float(relative) if np.isnan(given_margin).any() else 0.0,
-        flat=detect_flat(rows, sample, lower, upper),
-        centre=np.median(typical, axis=0),
-        scale=np.where(spread > 0, spread, 1.0),
-    )
 
 
 def by_column(given: Any, columns: Sequence[str], option: str, default: Floats) -> Floats:
@@ -94,6 +39,25 @@ def by_column(given: Any, columns: Sequence[str], option: str, default: Floats) 
         raise InputError(f"{option} must be finite numbers, not {given!r}")
     values[where] = numbers
     return values
+
+
+def directions_in(space: Space, given: Any, option: str) -> Floats:
+    """A direction for each column of a space, from those given for the columns of the table.
+
+    The two differ inside a layer. Categories have no order: they take 0, or may be left out.
+    """
+    names = space.table_columns or space.columns
+    ordered = [name for name in names if name in space.columns]
+    if not isinstance(given, Mapping) and np.shape(given) in ((), (len(ordered),)):
+        names = tuple(ordered)
+    found = dict(zip(names, by_column(given, names, option, np.zeros(len(names))), strict=True))
+    for name in names:
+        if found[name] and name not in ordered:
+            raise InputError(
+                f"{option} gives a direction to {name!r}, a category, whose levels have no order. "
+                f"Leave it out, or give the order: levels={{{name!r}: [lowest, ..., highest]}}"
+            )
+    return np.array([found.get(name, 0.0) for name in space.columns])
 
 
 def column_position(name: object, columns: Sequence[str], option: str) -> int:
@@ -137,11 +101,3 @@ def given_limits(bounds: Bounds | None, columns: Sequence[str]) -> tuple[Floats,
             f"the bounds of {columns[at]!r} run backwards, from {lower[at]} to {upper[at]}"
         )
     return lower, upper
-
-
-def _require_usable(columns: Sequence[str], lower: Floats, upper: Floats) -> None:
-    for name, least, most in zip(columns, lower, upper, strict=True):
-        if np.isnan(least):
-            raise InputError(f"with no examples, bounds must be given for {name!r}")
-        if max(-least, most) > _LARGEST_VALUE:
-            raise InputError(f"{name!r} goes beyond ±{_LARGEST_VALUE:g}: rescale that column")

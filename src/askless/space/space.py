@@ -2,44 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from askless.points import Bools, Floats, Indices
-
-
-@dataclass(frozen=True, eq=False)
-class Flat:
-    """The affine span of the data: `point = point[free] @ slopes + offset`, up to `tolerance`.
-
-    Data that fills its columns has every column free. A constant column is never free.
-    """
-
-    free: Indices
-    slopes: Floats
-    offset: Floats
-    tolerance: Floats
-
-    @classmethod
-    def full(cls, width: int) -> Flat:
-        return cls(np.arange(width), np.eye(width), np.zeros(width), np.zeros(width))
-
-    @property
-    def is_full(self) -> bool:
-        return len(self.free) == len(self.offset)
-
-    def lift(self, free_values: Floats) -> Floats:
-        """Whole points from the values of their free columns."""
-        return free_values if self.is_full else free_values @ self.slopes + self.offset
-
-    def holds(self, points: Floats) -> Bools:
-        if self.is_full:
-            return np.ones(len(points), dtype=bool)
-        return np.all(np.abs(self.lift(points[:, self.free]) - points) <= self.tolerance, axis=1)
+from askless.points import Bools, Floats, extent
+from askless.space import stored as json_form
+from askless.space.combinations import Combinations
+from askless.space.flat import Flat
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +22,10 @@ class Space:
     `centre` and `scale` (always positive) describe the data, for heuristics and conditioning.
     `given` marks the columns whose bounds the user gave; the others have those of the data.
     `single` marks those that the oracle gets as float32, like the rows that it is used to.
+
+    Only the layers look further. With `categorical` columns, the space holds just the
+    `combinations` of levels that the data has, and `parts` describes the other columns within them.
+    With `log` columns and no categories, `logs` describes the data after taking logarithms.
     """
 
     columns: tuple[str, ...]
@@ -62,6 +39,17 @@ class Space:
     flat: Flat
     centre: Floats
     scale: Floats
+    categorical: Bools = field(default_factory=lambda: np.empty(0, dtype=bool))
+    log: Bools = field(default_factory=lambda: np.empty(0, dtype=bool))
+    combinations: Combinations | None = None
+    parts: tuple[Space, ...] = ()
+    logs: Space | None = None
+    table_columns: tuple[str, ...] = ()  # where a layer has removed or encoded the categories
+
+    def __post_init__(self) -> None:
+        for name in ("categorical", "log"):
+            if not len(getattr(self, name)):
+                object.__setattr__(self, name, np.zeros(self.width, dtype=bool))
 
     @property
     def width(self) -> int:
@@ -70,14 +58,34 @@ class Space:
     @property
     def bounds_given(self) -> bool:
         """False if the bounds are the box of the data, whose corners may be physical nonsense."""
-        return bool((self.given | (self.lower == self.upper)).all() and self.given.any())
+        fixed = self.categorical | (self.lower == self.upper)
+        return bool((self.given | fixed).all() and self.given.any())
+
+    def part(self, combination: int) -> Space:
+        """The other columns within one combination of levels. Rare ones share the last part."""
+        return self.parts[min(combination, len(self.parts) - 1)]
+
+    def widened(self, examples: Floats) -> Space:
+        """With default bounds, and combinations of levels, that hold these examples too."""
+        if not len(examples):
+            return self
+        low, high = extent(examples)
+        corners = np.array([low, high])[:, ~self.categorical]
+        return replace(
+            self,
+            lower=np.where(self.given, self.lower, np.minimum(self.lower, low)),
+            upper=np.where(self.given, self.upper, np.maximum(self.upper, high)),
+            combinations=self.combinations and self.combinations.including(examples),
+            parts=tuple(part.widened(corners) for part in self.parts),
+        )
 
     def margins(self, points: Floats) -> Floats:
         """How far each value may have moved before the oracle applied its rule."""
         return np.maximum(self.least_margin, self.relative_margin * np.abs(points))
 
     def inside(self, points: Floats) -> Bools:
-        return np.all((points >= self.lower) & (points <= self.upper), axis=1)
+        inside = np.all((points >= self.lower) & (points <= self.upper), axis=1)
+        return inside if self.combinations is None else inside & (self.combinations.of(points) >= 0)
 
     def standardize(self, points: Floats) -> Floats:
         offsets = points - self.centre
@@ -90,6 +98,12 @@ class Space:
         result is off the flat, which `flat.holds` shows.
         """
         points = self._onto_grid(points)
+        if self.combinations is not None:
+            rows = np.atleast_2d(points)
+            for combination, at in self.combinations.split(rows) if self.parts else ():
+                cells = np.ix_(at, ~self.categorical)
+                rows[cells] = self.part(combination).snap(rows[cells])
+            return points
         if self.flat.is_full:
             return points
         return self._onto_grid(self.flat.lift(points[..., self.flat.free]))
@@ -98,7 +112,10 @@ class Space:
         """Up to `count` uniformly random points of the bounds, on the steps and the flat."""
         low, high = self.grid_bounds
         slack = self.steps / 2  # so that a column's end values are as likely as the others
-        points = self.snap(rng.uniform(low - slack, high + slack, (count, self.width)))
+        points = rng.uniform(low - slack, high + slack, (count, self.width))
+        if self.combinations is not None:
+            points[:, self.categorical] = rng.choice(self.combinations.codes, count)
+        points = self.snap(points)
         return points[self.flat.holds(points)]
 
     @cached_property
@@ -136,28 +153,17 @@ class Space:
         return np.array(ratios, dtype=float).T
 
     def to_json(self) -> dict[str, Any]:
-        return _to_json(self)
+        """With no categories and no logs this is as in format 1, so that old tasks still match."""
+        stored = json_form.plain_json(self)
+        if self.log.any():
+            stored |= {"log": self.log.tolist(), "logs": self.logs and self.logs.to_json()}
+        if self.combinations is not None:
+            stored["categorical"] = self.categorical.tolist()
+            stored["combinations"] = self.combinations.codes.tolist()
+            stored["parts"] = [json_form.shortened(part.to_json()) for part in self.parts]
+        return stored
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Space:
-        width, flat = len(stored["columns"]), stored["flat"]
-        vectors = ("lower", "upper", "steps", "least_margin", "centre", "scale")
-        return cls(
-            columns=tuple(stored["columns"]),
-            given=np.array(stored["given"], dtype=bool).reshape(width),
-            single=np.array(stored["single"], dtype=bool).reshape(width),
-            relative_margin=float(stored["relative_margin"]),
-            flat=Flat(
-                np.array(flat["free"], dtype=np.intp),
-                np.array(flat["slopes"], dtype=float).reshape(len(flat["free"]), width),
-                np.array(flat["offset"], dtype=float).reshape(width),
-                np.array(flat["tolerance"], dtype=float).reshape(width),
-            ),
-            **{name: np.array(stored[name], dtype=float).reshape(width) for name in vectors},
-        )
-
-
-def _to_json(value: Any) -> Any:
-    if isinstance(value, Space | Flat):
-        return {field.name: _to_json(getattr(value, field.name)) for field in fields(value)}
-    return np.asarray(value).tolist()
+    def from_json(cls, stored: Any) -> Space:
+        """Raises `ValueError`, with the cause, for anything that `to_json` could not have written."""
+        return json_form.read(cls, stored)
