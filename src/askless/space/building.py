@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from itertools import islice
 
 import numpy as np
 
@@ -109,12 +110,13 @@ def _with_categories(
 ) -> Space:
     combinations = Combinations.among(rows, categorical)
     within, parts = settings.only(~categorical), []
-    for combination, positions in combinations.split(rows) if len(within.names) else ():
-        is_rare = combination == _MOST_PARTS
-        own_rows = (rows if is_rare else take(rows, positions))[:, ~categorical]
-        parts.append(_with_logs(own_rows, within if for_region else _fitted(within, own_rows)))
-        if is_rare:
-            break
+    if len(within.names):
+        for _, positions in islice(combinations.split(rows), _MOST_PARTS):
+            own = take(rows, positions)[:, ~categorical]
+            parts.append(_with_logs(own, within if for_region else _fitted(within, own)))
+        # The last part serves rare combinations, and those that held-out examples bring.
+        sample = take(rows, sample_positions(len(rows), _SAMPLE_ROWS))[:, ~categorical]
+        parts.append(_with_logs(sample, within))
     whole = _measured(rows, settings, categorical)
     return replace(
         whole,

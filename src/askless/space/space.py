@@ -165,5 +165,5 @@ class Space:
 
     @classmethod
     def from_json(cls, stored: Any) -> Space:
-        """Raises `ValueError`, with the cause, for anything that `to_json` could not have written."""
+        """Raises `ValueError`, with the cause, for anything that is malformed."""
         return json_form.read(cls, stored)
