@@ -26,7 +26,7 @@ COLUMNS = {
 }
 FRAMES = {
     "pandas": pd.DataFrame,
-    "nullable": lambda columns: pd.DataFrame(columns).convert_dtypes(),
+    "nullable": lambda columns: pd.DataFrame({k: pd.array(v) for k, v in columns.items()}),
     "objects": lambda columns: pd.DataFrame(columns, dtype=object),
     "arrow-backed": lambda columns: pa.table(columns).to_pandas(types_mapper=pd.ArrowDtype),
     "polars": pl.DataFrame,

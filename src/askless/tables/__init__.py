@@ -5,10 +5,10 @@ Importing this package imports no table library: the modules that need polars ar
 
 from askless.tables.attaching import attach
 from askless.tables.cells import Cells
-from askless.tables.marks import origin_of, own_name, read_answers, read_marks
+from askless.tables.marks import Marks, origin_of, own_name, read_answers, read_labels, read_marks
 from askless.tables.options import ReadOptions
 from askless.tables.output import atomic_output, check_output
-from askless.tables.reading import as_table, matching, named, read_cells, read_table
+from askless.tables.reading import as_table, empty_table, matching, named, read_cells, read_table
 from askless.tables.table import LABEL_COLUMN, MAX_COLUMNS, SOURCE_COLUMN, Table, default_names
 from askless.tables.writing import write_labelled, write_rows
 
@@ -17,6 +17,7 @@ __all__ = [
     "MAX_COLUMNS",
     "SOURCE_COLUMN",
     "Cells",
+    "Marks",
     "ReadOptions",
     "Table",
     "as_table",
@@ -24,12 +25,14 @@ __all__ = [
     "attach",
     "check_output",
     "default_names",
+    "empty_table",
     "matching",
     "named",
     "origin_of",
     "own_name",
     "read_answers",
     "read_cells",
+    "read_labels",
     "read_marks",
     "read_table",
     "write_labelled",

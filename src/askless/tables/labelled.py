@@ -1,4 +1,4 @@
-"""The input with its two added columns, a piece at a time."""
+"""The input with its added columns, a piece at a time."""
 
 from __future__ import annotations
 
@@ -9,44 +9,48 @@ from typing import Any, BinaryIO
 import numpy as np
 import polars as pl
 
+from askless.columns import default_names
 from askless.points import release
+from askless.tables.added import Added
 from askless.tables.delimited import DelimitedSource
 from askless.tables.frames import FrameSource
 from askless.tables.options import Format
 from askless.tables.records import split_typed
 from askless.tables.sinks import delimited_text, write_batches, write_sheet
 from askless.tables.source import Source, one_ahead
-from askless.tables.table import ADDED_COLUMNS, MARKS, Table, default_names, is_added
+from askless.tables.table import Table, is_added
 from askless.tables.workbook import WorkbookSource
 
 
-def write_with_marks(file: BinaryIO, kind: Format, table: Table, codes: np.ndarray) -> None:
+def write_with_marks(file: BinaryIO, kind: Format, table: Table, added: Added) -> None:
     source = _source_of(table)
     kept = [at for at, name in enumerate(source.names) if not is_added(name)]
-    header = [*(source.header()[at] for at in kept), *ADDED_COLUMNS]
+    header = [*(source.header()[at] for at in kept), *added.names]
     if kind == "xlsx" and isinstance(source, WorkbookSource):
         source.require_unchanged()
-        rows = zip(source.rows(), codes, strict=True)
-        write_sheet(file, header, ([*(row[at] for at in kept), *MARKS[code]] for row, code in rows))
+        rows = zip(source.rows(), added.codes, strict=True)
+        write_sheet(
+            file, header, ([*(row[at] for at in kept), *added.words[code]] for row, code in rows)
+        )
     elif kind in ("csv", "tsv") and isinstance(source, DelimitedSource):
         separator = "\t" if kind == "tsv" else source.separator
         if kind == "csv" and source.format == "tsv" and separator == "\t":
             separator = ","
         if separator == source.separator:
-            pieces = _typed_text(source, kept, codes)
+            pieces = _typed_text(source, kept, added)
         else:
-            batches = labelled_batches(table, codes, numbers=False)
+            batches = labelled_batches(table, added, numbers=False)
             pieces = delimited_text(header, batches, separator, guard=False)
         _write_encoded(file, one_ahead(pieces), source)
     else:
         numbers = kind in ("parquet", "xlsx")
-        write_batches(file, kind, header, labelled_batches(table, codes, numbers=numbers))
+        write_batches(file, kind, header, labelled_batches(table, added, numbers=numbers))
 
 
-def labelled_batches(table: Table, codes: np.ndarray, *, numbers: bool) -> Iterator[pl.DataFrame]:
+def labelled_batches(table: Table, added: Added, *, numbers: bool) -> Iterator[pl.DataFrame]:
     """With `numbers`, the used columns that arrived as text hold their values instead."""
     source = _source_of(table)
-    marks = pl.DataFrame(MARKS, schema=ADDED_COLUMNS, orient="row")
+    marks = pl.DataFrame(added.words, schema=added.names, orient="row")
     parsed = {name: at for at, name in enumerate(table.columns) if name in source.untyped}
     start = 0
     for batch in _while_unchanged(source, source.batches()):
@@ -56,7 +60,7 @@ def labelled_batches(table: Table, codes: np.ndarray, *, numbers: bool) -> Itera
             for name, at in parsed.items():
                 columns[name] = pl.Series(table.values[span, at].copy())
             release(table.values)
-        yield pl.DataFrame(columns).hstack(marks[codes[span]])
+        yield pl.DataFrame(columns).hstack(marks[added.codes[span]])
         start = span.stop
 
 
@@ -78,14 +82,15 @@ def _while_unchanged(source: Source, pieces: Iterator[Any]) -> Iterator[Any]:
     source.require_unchanged()
 
 
-def _typed_text(source: DelimitedSource, kept: Sequence[int], codes: np.ndarray) -> Iterator[bytes]:
+def _typed_text(source: DelimitedSource, kept: Sequence[int], added: Added) -> Iterator[bytes]:
     """Each row's own bytes with its marks after them. No cell is parsed or spelled again."""
     sign = source.separator.encode()
     ending = b"\r\n" if source.typed_header.endswith(b"\r\n") else b"\n"
     width = len(source.names)
 
     def tail(words: Sequence[str]) -> bytes:
-        return b"".join(sign + word.encode() for word in words) + ending
+        line = next(delimited_text(words, (), source.separator, guard=True))
+        return sign + line.removesuffix(b"\n") + ending
 
     def only_kept(typed: bytes, count: int) -> bytes:
         typed = typed.rstrip(b"\r\n")
@@ -94,9 +99,9 @@ def _typed_text(source: DelimitedSource, kept: Sequence[int], codes: np.ndarray)
         cells = split_typed(typed, sign) + [b""] * width
         return sign.join([cells[at] for at in kept])
 
-    tails = np.array([tail(mark) for mark in MARKS], dtype=object)
+    tails = np.array([tail(mark) for mark in added.words], dtype=object)
     source.require_unchanged()
-    yield only_kept(source.typed_header, width) + tail(ADDED_COLUMNS)
+    yield only_kept(source.typed_header, width) + tail(added.names)
     start = 0
     for chunk in _while_unchanged(source, source.chunks()):
         if chunk.plain:
@@ -105,7 +110,7 @@ def _typed_text(source: DelimitedSource, kept: Sequence[int], codes: np.ndarray)
         else:
             rows = [only_kept(record.typed, len(record.cells)) for record in chunk.records]
         pieces = rows * 2
-        pieces[0::2], pieces[1::2] = rows, tails[codes[start : start + len(rows)]].tolist()
+        pieces[0::2], pieces[1::2] = rows, tails[added.codes[start : start + len(rows)]].tolist()
         start += len(rows)
         yield b"".join(pieces)
 

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from askless.answers import Answer, Answered
+from askless.columns import find_column
 from askless.errors import InputError
 from askless.points import Bools
-from askless.tables.table import LABEL_COLUMN, SOURCE_COLUMN, Table, Verdicts, find_column
+from askless.tables.table import FAILS_COLUMN, LABEL_COLUMN, SOURCE_COLUMN, Table, Verdicts
 
 if TYPE_CHECKING:
     import polars as pl
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from askless.tables.source import Source
 
 _VERDICTS = {"yes": 1, "no": -1, "unknown": 0}
+_SOURCES = {"asked": 1, "estimated": 2}
 
 
 def own_name(name: str, columns: Sequence[str]) -> str:
@@ -27,20 +29,37 @@ def own_name(name: str, columns: Sequence[str]) -> str:
     return name if find_column(name, columns) is None else f"askless_{name}"
 
 
-def read_marks(table: Table) -> tuple[Verdicts, Bools]:
-    """The verdicts of a labelled table, and which of its rows are marked as asked."""
-    verdicts, start = np.zeros(len(table.values), dtype=np.int8), 0
+class Marks(NamedTuple):
+    """What `write_labelled` was given, with an entry for every row of the input."""
+
+    verdicts: Verdicts
+    asked: Bools
+    estimated: Bools
+    failed_criterion: list[str] | None
+
+
+def read_labels(table: Table) -> Marks:
+    """The columns that askless added to a labelled table."""
+    source = _source(table)
+    verdicts, start = np.zeros(table.row_count, dtype=np.int8), 0
     for words in _words(table, LABEL_COLUMN):
         codes = words.replace_strict(_VERDICTS, default=2).to_numpy()
         for row in np.flatnonzero(codes == 2)[:1].tolist():
             raise _unreadable(table, start + row, words[row], "yes, no or unknown")
         verdicts[start : start + len(words)] = codes
         start += len(words)
-    if find_column(SOURCE_COLUMN, _source(table).names) is None:
-        return verdicts, np.zeros(len(verdicts), dtype=bool)
-    return verdicts, np.concatenate(
-        [w.eq("asked").to_numpy() for w in _words(table, SOURCE_COLUMN)]
-    )
+    sources = np.zeros(len(verdicts), dtype=np.int8)
+    if find_column(SOURCE_COLUMN, source.names):
+        parts = _words(table, SOURCE_COLUMN)
+        sources = np.concatenate([w.replace_strict(_SOURCES, default=0).to_numpy() for w in parts])
+    fails = None
+    if find_column(FAILS_COLUMN, source.names):
+        fails = [name for names in _texts(table, FAILS_COLUMN) for name in names.to_list()]
+    return Marks(verdicts, sources == _SOURCES["asked"], sources == _SOURCES["estimated"], fails)
+
+
+def read_marks(table: Table) -> tuple[Verdicts, Bools]:
+    return read_labels(table)[:2]
 
 
 def read_answers(table: Table) -> list[Answered]:
@@ -80,13 +99,17 @@ def _source(table: Table) -> Source:
 
 
 def _words(table: Table, name: str) -> Iterator[pl.Series]:
+    return (texts.str.to_lowercase() for texts in _texts(table, name))
+
+
+def _texts(table: Table, name: str) -> Iterator[pl.Series]:
     from askless.tables.sinks import as_text
 
     source = _source(table)
     if (column := find_column(name, source.names)) is None:
         raise InputError(f"{source.what} needs a column named {name}, and has {source.names}")
     for batch in source.batches():
-        yield as_text(batch[column]).fill_null("").str.strip_chars().str.to_lowercase()
+        yield as_text(batch[column]).fill_null("").str.strip_chars()
 
 
 def _unreadable(table: Table, row: int, word: str, expected: str) -> InputError:

@@ -32,6 +32,7 @@ class ReadOptions:
     header_row: int | None = None  # counting from 1, as editors do; 0 if there is no header
     sheet: str | None = None  # a name, or a position counting from 1
     encoding: str | None = None
+    units_row: bool = False  # the row under the header holds no data
 
     def __post_init__(self) -> None:
         if self.separator is not None:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from askless.columns import Columns, Number
 from askless.errors import InputError
 from askless.points import blocks
 from askless.tables.arrays import array_table
@@ -21,11 +22,27 @@ if TYPE_CHECKING:
     from askless.tables.source import Source
 
 
-def as_table(data: Any, *, columns: Sequence[str] | None = None, what: str = "rows") -> Table:
+def as_table(
+    data: Any,
+    *,
+    columns: Sequence[str] | None = None,
+    levels: Mapping[str, Sequence[Any]] | None = None,
+    log: Sequence[str] | None = None,
+    what: str = "rows",
+) -> Table:
     """Check a Table, array, nested list, frame or file, and take its columns of numbers.
 
     `columns` picks and orders them by name. `what` names the input in errors.
     """
+    if levels:
+        raise InputError("levels cannot be read yet")
+    if log:
+        table = as_table(data, columns=columns, what=what)
+        logs = pick_columns(log, table.columns, "log")
+        kinds = tuple(
+            replace(c, log=c.name in logs) for c in table.description.kinds if isinstance(c, Number)
+        )
+        return replace(table, described=replace(table.description, kinds=kinds))
     if isinstance(data, Table):
         return data if columns is None else _narrowed(data, columns, what)
     if isinstance(data, str | os.PathLike):
@@ -39,10 +56,10 @@ def as_table(data: Any, *, columns: Sequence[str] | None = None, what: str = "ro
     return source_table(FrameSource(data, library, what), columns)
 
 
-def matching(
-    data: Any, columns: Sequence[str], named: bool, options: ReadOptions = DETECT
-) -> Table:
+def matching(data: Any, columns: Any, named: bool = True, options: ReadOptions = DETECT) -> Table:
     """A table with a result's columns: by name, or by position if either side has no names."""
+    if isinstance(columns, Columns):
+        return replace(matching(data, columns.names, columns.named, options), described=columns)
     wanted = columns if named and not isinstance(data, list | tuple | np.ndarray) else None
     if isinstance(data, str | os.PathLike):
         data = read_table(data, columns=wanted, options=options)
@@ -57,18 +74,35 @@ def matching(
     return table
 
 
+def empty_table(
+    names: Sequence[str],
+    *,
+    named: bool = True,
+    levels: Mapping[str, Sequence[Any]] | None = None,
+    log: Sequence[str] | None = None,
+) -> Table:
+    """A table with no rows, for a region that has no examples."""
+    table = Table.of(np.empty((0, len(names))), Columns.of_numbers(names, named=named))
+    return as_table(table, levels=levels, log=log)
+
+
 def named(array: Any, columns: Sequence[str]) -> Table:
     """An array's rows under these column names."""
     return replace(as_table(array), columns=tuple(columns), named=True)
 
 
 def read_table(
-    path: FilePath, *, columns: Sequence[str] | None = None, options: ReadOptions = DETECT
+    path: FilePath,
+    *,
+    columns: Sequence[str] | None = None,
+    levels: Mapping[str, Sequence[Any]] | None = None,
+    log: Sequence[str] | None = None,
+    options: ReadOptions = DETECT,
 ) -> Table:
     """Read a Parquet, xlsx or delimited text file. "-" is text on standard input."""
     from askless.tables.numeric import source_table
 
-    return source_table(_open(path, options), columns)
+    return as_table(source_table(_open(path, options), columns), levels=levels, log=log)
 
 
 def read_cells(path: FilePath, options: ReadOptions = DETECT) -> Cells:

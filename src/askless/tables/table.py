@@ -10,75 +10,74 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from askless.columns import Columns, column_position, default_names, find_column
+from askless.columns.kinds import EXACT_INTEGERS
+from askless.columns.names import folded
 from askless.errors import InputError
-from askless.points import Bools, Floats
-from askless.space.options import column_position
+from askless.points import Floats, Indices
 
 if TYPE_CHECKING:
     from askless.tables.source import Source
 
+__all__ = ["EXACT_INTEGERS", "default_names", "find_column"]
+
 MAX_COLUMNS = 1000
 LABEL_COLUMN = "askless_label"
 SOURCE_COLUMN = "askless_source"
-ADDED_COLUMNS = (LABEL_COLUMN, SOURCE_COLUMN)
-EXACT_INTEGERS = 2**53  # float64 holds every integer below this, and only some above
-
-# What the added columns can say about a row; `mark_codes` gives positions in this.
-MARKS = (
-    ("unknown", ""),
-    ("yes", "inferred"),
-    ("yes", "asked"),
-    ("no", "inferred"),
-    ("no", "asked"),
-)
+FAILS_COLUMN = "askless_fails"
 
 Verdicts = NDArray[np.int8]
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Rows of finite numbers, and the input that they came from."""
+    """The complete rows of an input as points, and the input itself."""
 
-    values: Floats  # (rows, columns), C-contiguous; mapped from disk when large
+    values: Floats  # (rows, columns), finite and C-contiguous; mapped from disk when large
     columns: tuple[str, ...]
-    named: bool  # False for arrays, whose columns are x0, x1...
-    integer: bool  # the input was an array of integers or bools
-    single: tuple[bool, ...]  # for each column, whether the input held it as float32
+    named: bool
+    integer: bool
+    single: tuple[bool, ...]
     source: Source | NDArray[Any] = field(repr=False)
     notes: tuple[str, ...] = ()  # sentences on what was detected
+    kept: Indices | None = None  # where each point is in the input; None if no row has a gap
+    gaps: int = 0  # the rows that are not kept
+    described: Columns | None = None
 
+    @classmethod
+    def of(cls, values: Floats, description: Columns) -> Table:
+        """Points that come from no input, such as those of a journal."""
+        d = description
+        return cls(values, d.names, d.named, d.integer, tuple(d.single), values, described=d)
 
-def mark_codes(table: Table, verdicts: Verdicts, asked: Bools) -> NDArray[np.uint8]:
-    """Each row's position in MARKS."""
-    if not len(verdicts) == len(asked) == len(table.values):
-        raise ValueError(f"{len(verdicts)} labels for {len(table.values)} rows")
-    codes = (verdicts > 0).view(np.uint8) + (verdicts < 0).view(np.uint8) * np.uint8(3)
-    codes += asked & (verdicts != 0)
-    return codes
+    @property
+    def description(self) -> Columns:
+        if self.described is not None:
+            return self.described
+        whole = (self.values[:2048] % 1 == 0).all(axis=0) & bool(len(self.values))
+        return Columns.from_format_1(self.columns, self.named, self.integer, self.single, whole)
 
+    @property
+    def row_count(self) -> int:
+        return len(self.values) + self.gaps
 
-def default_names(count: int) -> tuple[str, ...]:
-    return tuple(f"x{position}" for position in range(count))
+    def spread(self, by_point: NDArray[Any], fill: Any = 0) -> NDArray[Any]:
+        """From one entry for each point to one for each row of the input."""
+        if self.kept is None:
+            return by_point
+        by_row = np.full((self.row_count, *by_point.shape[1:]), fill, dtype=by_point.dtype)
+        by_row[self.kept] = by_point
+        return by_row
 
 
 def is_added(name: str) -> bool:
-    return _folded(name) in ADDED_COLUMNS
-
-
-def find_column(name: object, names: Sequence[str]) -> str | None:
-    """The column of exactly this name, else the only one that differs in case or spaces."""
-    if str(name) in names:
-        return str(name)
-    alike = [other for other in names if _folded(other) == _folded(str(name))]
-    if len(alike) > 1:
-        raise InputError(f"the column {name!r} could be any of {alike}: spell it exactly")
-    return alike[0] if alike else None
+    return folded(name) in (LABEL_COLUMN, SOURCE_COLUMN, FAILS_COLUMN)
 
 
 def pick_columns(wanted: Sequence[str], names: Sequence[str], what: str) -> tuple[str, ...]:
     """The input's own spelling of each wanted column."""
     picked = tuple(
-        find_column(name, names) or names[column_position(name, names, f"{what}: this run")]
+        names[column_position(name, names, f"{what}: this run")]
         for name in ([wanted] if isinstance(wanted, str) else wanted)
     )
     require_distinct(picked, "the columns option")
@@ -99,8 +98,3 @@ def require_width(count: int, what: str) -> None:
             f"{what} has too many columns of numbers, as the limit is {MAX_COLUMNS:,}: "
             "choose some with the columns option"
         )
-
-
-def _folded(name: str) -> str:
-    # The apostrophe is the one that keeps a name such as -x from being a formula in a CSV file.
-    return "".join(name.removeprefix("'").split()).casefold()
