@@ -7,7 +7,7 @@ from scipy.stats import binom, norm
 
 import askless
 from askless.results.coverage import most_missed
-from askless.study.examples import Split
+from askless.study.holdout import Split
 from tests.rules import Recorder
 
 BOUNDS = (-6, 6)

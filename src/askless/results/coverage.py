@@ -39,15 +39,15 @@ def examples_needed(epsilon: float, delta: float) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Yardstick:
-    """Held-out examples to measure coverage on or, `by_volume`, uniform points of the bounds."""
+class HeldOutCoverage:
+    """Independent held-out examples to measure coverage on or, `by_volume`, uniform points."""
 
     points: Floats
     delta: float
     by_volume: bool
 
     @classmethod
-    def of_volume(cls, space: Space, delta: float) -> Yardstick:
+    def of_volume(cls, space: Space, delta: float) -> HeldOutCoverage:
         return cls(space.uniform(np.random.default_rng(0), _VOLUME_POINTS), delta, True)
 
     def bound(self, closure: Closure, covered: Bools | None = None) -> float:
@@ -60,3 +60,6 @@ class Yardstick:
         inside = 1 - most_missed(int(missed.sum()), count, self.delta / 2)
         beside = most_missed(int((missed & (verdicts != NO)).sum()), count, self.delta / 2)
         return inside / (inside + beside)
+
+
+Yardstick = HeldOutCoverage  # SHIM: until results/region.py uses the new name

@@ -1,60 +1,24 @@
-"""Examples from a table, from a drawing function or from nowhere, and which are held out."""
+"""Examples from a table, from a drawing function or from nowhere."""
 
 from __future__ import annotations
 
-import hashlib
 import inspect
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from askless.errors import InputError
 from askless.journal import Task
-from askless.points import Bools, Floats, extent, key
+from askless.points import Floats
 from askless.results.coverage import examples_needed
-from askless.space import Space
 from askless.space.options import given_limits, require_inside
+from askless.study.holdout import Split
 from askless.study.options import Options
 from askless.tables import Table, as_table, default_names
 
-HELD_OUT_SHARE = 0.2
-_FEWEST_TO_SPLIT = 10
 _SMALLEST_DRAWN_EPSILON = 1e-4  # about 600,000 draws
-
-
-@dataclass(frozen=True, eq=False)
-class Split:
-    """Which examples choose the questions, which bound the coverage and which spot a plateau."""
-
-    learned: Bools
-    held_out: Bools
-    watched: Bools
-
-    @classmethod
-    def of(cls, rows: Floats, drawn: int) -> Split:
-        count = len(rows)
-        if drawn:
-            # A plateau leads to more draws and so to other questions: it needs its own examples.
-            part = np.digitize(np.arange(count), [drawn, drawn + drawn // 3])
-            return cls(part == 2, part == 0, part == 1)
-        held_out = np.fromiter(_lots(rows), float, count) < HELD_OUT_SHARE
-        held_out &= count >= _FEWEST_TO_SPLIT
-        return cls(~held_out, held_out, held_out)
-
-
-def _lots(rows: Floats) -> Iterator[float]:
-    """A uniform number for each row, which stays as the seed, the order or other rows change.
-
-    Each copy of a point draws its own, as independent examples must.
-    """
-    copies = Counter[bytes]()
-    for point in map(key, rows):
-        copies[point] += 1
-        digest = hashlib.blake2b(point + copies[point].to_bytes(8), digest_size=8).digest()
-        yield int.from_bytes(digest) / 2**64
 
 
 class Drawer:
@@ -105,7 +69,8 @@ def region_task(examples: Any, options: Options) -> tuple[Task, Drawer | None]:
     if callable(examples):
         drawer, needed = Drawer(examples, options), examples_needed(options.epsilon, options.delta)
         drawn = 6 * needed
-        rows = drawer.more(drawn + drawn // 3)
+        # Each part is drawn by itself, since a part of a sorted batch would be no fair sample.
+        rows = np.vstack([drawer.more(drawn), drawer.more(drawn // 3)])
         # The box of n examples misses a share of about 2 * columns / n of the next ones.
         boxed = 0 if options.bounds is not None else int(8 * rows.shape[1] / options.epsilon)
         assert drawer.first is not None
@@ -120,18 +85,6 @@ def region_task(examples: Any, options: Options) -> tuple[Task, Drawer | None]:
     learned = table.values[Split.of(table.values, drawn).learned]
     learned = learned[((learned >= limits[0]) & (learned <= limits[1])).all(axis=1)]
     return options.task("region", table, options.space(learned, table), drawn), drawer
-
-
-def widened(space: Space, examples: Floats) -> Space:
-    """Default bounds grow to hold every example once the held-out ones have joined."""
-    if not len(examples):
-        return space
-    low, high = extent(examples)
-    return replace(
-        space,
-        lower=np.where(space.given, space.lower, np.minimum(space.lower, low)),
-        upper=np.where(space.given, space.upper, np.maximum(space.upper, high)),
-    )
 
 
 def _no_examples(options: Options) -> Table:

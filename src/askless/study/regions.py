@@ -11,14 +11,17 @@ import numpy as np
 from askless.answers import Answer
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import UNKNOWN, YES, Chooser, Closure
-from askless.journal import Entry, History, Purpose
+from askless.journal import Entry, History, Purpose, Task
 from askless.journal.history import answers_of, points_of
 from askless.points import Bools, Floats, distinct, key, locate, sample_positions
 from askless.results import Evidence, Region, Run, Stop
-from askless.results.coverage import Yardstick, examples_needed, most_missed
+from askless.results.coverage import HeldOutCoverage, examples_needed, most_missed
 from askless.results.evidence import infer_anywhere
 from askless.results.region import percent
-from askless.study.examples import HELD_OUT_SHARE, Split, widened
+from askless.results.run import counted
+from askless.space import collapsed_note
+from askless.study.dependence import has_copies
+from askless.study.holdout import HELD_OUT_SHARE, Split
 from askless.study.job import EPOCH, Job, conflict_in
 
 _LOOK_GROWTH = 1.2  # whether to stop is looked at each time the answers have grown by this factor
@@ -38,10 +41,10 @@ class RegionJob(Job):
         learned = task.rows[self._split.learned & task.space.inside(task.rows)]
         self._learned = learned[distinct(learned)]
         self._learned_keys = set(map(key, self._learned))
-        self._yardstick = (
-            Yardstick(task.rows[self._split.held_out], task.delta, by_volume=False)
+        self._held_out = (
+            HeldOutCoverage(task.rows[self._split.held_out], task.delta, by_volume=False)
             if len(task.rows)
-            else Yardstick.of_volume(task.space, task.delta)
+            else HeldOutCoverage.of_volume(task.space, task.delta)
         )
         self._leaked = self._held_out_seen_before(history)
         super().__init__(history)
@@ -102,13 +105,13 @@ class RegionJob(Job):
         return "stuck" if self.history.unanswerable else "plateau"
 
     def coverage(self) -> float:
-        return self._yardstick.bound(self.closure)
+        return self._held_out.bound(self.closure)
 
     def result(self, run: Run) -> Region:
         coverage = self.coverage()
         stop = "done" if coverage >= 1 - self.task.epsilon and run.stop != "budget" else run.stop
         run = replace(run, stop=stop, notes=(*self._notes(coverage, stop), *run.notes))
-        return Region(self.evidence(), self.task.named, self._yardstick, coverage, run)
+        return Region(self.evidence(), self.task.named, self._held_out, coverage, run)
 
     def _new_chooser(self, rng: np.random.Generator, replaying: bool) -> Chooser:
         if len(self._learned):
@@ -135,7 +138,7 @@ class RegionJob(Job):
         return independent and not aimed and super()._learns_from(entry)
 
     def _held_out_seen_before(self, history: History) -> bool:
-        """Whether earlier yeses may have been aimed at examples that are now held out.
+        """Whether earlier yeses may have been aimed at held-out examples, or at copies of them.
 
         They would overstate the coverage, so like those examples they only join at the end.
         """
@@ -143,10 +146,8 @@ class RegionJob(Job):
         held_out = held_out[locate(held_out, self._learned) < 0]
         known = [entry for entry in history.answered.values() if entry.purpose is Purpose.KNOWN]
         seen = [points_of(known, held_out.shape[1])]
-        for task in history.other_tasks():
-            whole = task.job == "labels"
-            seen.append(task.rows if whole else task.rows[Split.of(task.rows, task.drawn).learned])
-        return any((locate(rows, held_out) >= 0).any() for rows in seen)
+        seen += [_rows_in_view(task, history.task) for task in history.other_tasks()]
+        return any(has_copies(rows[locate(rows, self._learned) < 0], held_out) for rows in seen)
 
     def _starts_epoch(self, count: int) -> bool:
         if len(self._learned) or count % EPOCH == 0:
@@ -166,7 +167,7 @@ class RegionJob(Job):
         held_out = np.concatenate([~self._split.learned, unused])
         everything = Evidence(
             self.task.assumption,
-            widened(self.space, examples),
+            self.space.widened(examples),
             points,
             locate(points, self.points([e for e in entries if e.answer is Answer.NO])) < 0,
             asked=locate(points, self.points(list(self.history.answered.values()))) >= 0,
@@ -190,14 +191,15 @@ class RegionJob(Job):
         return self._verdict
 
     def _reached(self, count: int) -> bool:
-        task, yardstick = self.task, self._yardstick
-        if most_missed(0, len(yardstick.points), task.delta) > task.epsilon:
+        task, held_out = self.task, self._held_out
+        if most_missed(0, len(held_out.points), task.delta) > task.epsilon:
             return False
         closure = self._after(count)
-        few = yardstick.points[:128]  # a cheap look first: most runs are far from their goal
-        if not yardstick.by_volume and (~_covers(closure, few)).mean() > 8 * task.epsilon:
+        # A cheap look first: most runs are far from their goal.
+        few = held_out.points[sample_positions(len(held_out.points), 128)]
+        if not held_out.by_volume and (~_covers(closure, few)).mean() > 8 * task.epsilon:
             return False
-        return yardstick.bound(closure) >= 1 - task.epsilon
+        return held_out.bound(closure) >= 1 - task.epsilon
 
     def _plateau(self, count: int) -> Stop | None:
         """Without a budget: when 100 calls have lately added under epsilon / 2 of coverage."""
@@ -219,7 +221,7 @@ class RegionJob(Job):
         if len(examples) >= 50:
             return examples[sample_positions(len(examples), _WATCHED)]
         if not len(self._learned):
-            return self._yardstick.points[: 4 * _WATCHED]
+            return self._held_out.points[: 4 * _WATCHED]
         rng = np.random.default_rng(0)
         centres = self._learned[rng.integers(len(self._learned), size=_WATCHED)]
         return self.space.snap(self._jitter(centres, rng))
@@ -228,7 +230,7 @@ class RegionJob(Job):
         return points + 0.5 * self.space.scale * rng.standard_normal(points.shape)
 
     def _notes(self, coverage: float, stop: Stop) -> Iterator[str]:
-        task, held_out = self.task, self._yardstick.points
+        task, held_out = self.task, self._held_out.points
         if not self.closure.answers.any():
             yield "No yes was found. Give one good example, or narrower bounds."
         elif stop == "plateau" and self._gain is not None:
@@ -237,15 +239,23 @@ class RegionJob(Job):
                 f"The last {calls:,} calls added about {gain:.1%} of coverage, and as many again "
                 "would likely add less. Give a budget to go on."
             )
+        if collapsed := collapsed_note(self.space):
+            yield collapsed
         if self._leaked:
             yield (
                 "Earlier yeses are in the region but not in its coverage, since they may have been "
                 "chosen with these examples in view."
             )
-        if coverage >= 1 - task.epsilon or self._yardstick.by_volume:
+        if coverage >= 1 - task.epsilon or self._held_out.by_volume:
             return
         best = 1 - most_missed(0, len(held_out), task.delta)
-        if best < 1 - task.epsilon:
+        if self._split.dependence is not None:
+            yield (
+                f"The examples are not independent: {self._split.dependence}. So the coverage "
+                f"rests on {counted(len(held_out), 'held-out example')}, which can show no more "
+                f"than {percent(best)}."
+            )
+        elif best < 1 - task.epsilon:
             needed = math.ceil(examples_needed(task.epsilon, task.delta) / HELD_OUT_SHARE)
             yield (
                 f"There are too few examples to show more than {percent(best)}: showing "
@@ -257,6 +267,16 @@ class RegionJob(Job):
                 f"The bounds cap the coverage: {outside:.1%} of the held-out examples lie outside "
                 "them. Give wider bounds."
             )
+
+
+def _rows_in_view(earlier: Task, current: Task) -> Floats:
+    """The rows that an earlier task may have aimed its questions at."""
+    if earlier.job != "region":
+        return earlier.rows
+    split = Split.of(earlier.rows, earlier.drawn)
+    # A format 1 journal split dependent examples row by row, and so found another centre.
+    certain = split.dependence is None or np.array_equal(earlier.space.centre, current.space.centre)
+    return earlier.rows[split.learned] if certain else earlier.rows
 
 
 def _covers(closure: Closure, points: Floats) -> Bools:
