@@ -7,9 +7,10 @@ import pytest
 
 import askless
 from askless import Convex, Halfspace, InputError, Monotone
-from askless.assumptions import from_json, parse
 from askless.assumptions.protocol import UNKNOWN, YES, Proof
+from askless.assumptions.registry import from_json, parse
 from askless.space import space_of
+from tests.certified import confirmed
 
 POINTS = np.random.default_rng(0).uniform(-1, 1, (300, 2))
 SPACE = space_of(POINTS, ["a", "b"])
@@ -38,8 +39,8 @@ def test_a_verdict_needs_every_surviving_side_and_its_proof_stands_alone(rule, a
     assert len(alone) == alive and closure.conflict() is None
     assert (verdicts == np.where((alone == alone[0]).all(axis=0), alone[0], UNKNOWN)).all()
     forced = np.flatnonzero(verdicts)
-    assert closure.verify(POINTS[forced], verdicts[forced]).all()
-    assert not closure.verify(POINTS[forced], -verdicts[forced]).any()
+    assert confirmed(ANY, closure, POINTS[forced], verdicts[forced]).all()
+    assert not confirmed(ANY, closure, POINTS[forced], -verdicts[forced]).any()
     for row in forced[-10:]:
         proof = closure.explain(POINTS[row], verdicts[row])
         assert len(proof.positions) < 20
@@ -59,7 +60,33 @@ def test_verify_does_not_take_a_refutation_on_trust(monkeypatch):
     closure.record(POINTS[:30], RULES["plane"](POINTS[:30]))
     verdicts = closure.infer(POINTS)
     extra = verdicts != honest
-    assert extra.any() and not closure.verify(POINTS[extra], verdicts[extra]).any()
+    assert (
+        extra.any()
+        and not confirmed(
+            Halfspace() | Monotone([1, 1]), closure, POINTS[extra], verdicts[extra]
+        ).any()
+    )
+
+
+@pytest.mark.parametrize("part", ["shape", "dominance"])
+def test_neither_part_of_a_pair_can_lie_to_the_checker(monkeypatch, part):
+    both = Convex() & Monotone([1, 1])
+    closure = told(both, "plane", np.arange(30))
+    liar = getattr(closure, part)
+    support = liar.certify(POINTS, np.full(len(POINTS), YES, dtype=np.int8))
+    monkeypatch.setattr(liar, "infer", lambda some, only=None: np.full(len(some), YES, np.int8))
+    if part == "dominance":
+        monkeypatch.setattr(liar, "certify", lambda *_: np.full(len(POINTS), support.max()))
+    verdicts = closure.infer(POINTS)
+    wrong = (verdicts == YES) != RULES["plane"](POINTS)
+    assert wrong.any() and not confirmed(both, closure, POINTS, verdicts)[wrong].any()
+
+
+def test_a_surviving_side_without_the_export_is_named():
+    either = Halfspace() | Monotone([1, 1])
+    assert len(either.boxes(told(either, "corner", np.arange(60)))[0])
+    with pytest.raises(InputError, match="still allow halfspace"):
+        either.boxes(told(either, "plane", np.arange(60)))
 
 
 @pytest.mark.parametrize("rule", ["plane", "disc", "corner"])
@@ -70,18 +97,21 @@ def test_labelling_works_whichever_side_is_true(rule):
 
 
 def test_boxes_and_ranges_are_what_both_sides_force():
-    closure = (Monotone([1, 1]) | Monotone([1, -1])).closure(SPACE)
+    either = Monotone([1, 1]) | Monotone([1, -1])
+    closure = either.closure(SPACE)
     closure.record(POINTS[POINTS[:, 0] > 0][:20], np.ones(20, dtype=bool))
-    lower, upper = closure.boxes()
+    lower, upper = either.boxes(closure)
     inside = ((POINTS[:, None] >= lower) & (POINTS[:, None] <= upper)).all(axis=2).any(axis=1)
     assert inside.any() and (inside == (closure.infer(POINTS) == YES)).all()
-    assert all(map(closure.forces_box, lower, upper))
-    assert not closure.forces_box(SPACE.lower, SPACE.upper)
+    assert all(either.forces_box(closure, *box) for box in zip(lower, upper, strict=True))
+    assert not either.forces_box(closure, SPACE.lower, SPACE.upper)
 
 
 def test_inequalities_hold_only_what_both_sides_force():
-    closure = told(Halfspace() & Monotone([1, 1]) | Halfspace(), "plane", np.arange(60))
-    slopes, limits = closure.inequalities(40, POINTS[closure.infer(POINTS) == YES])
+    either = Halfspace() & Monotone([1, 1]) | Halfspace()
+    closure = told(either, "plane", np.arange(60))
+    (found,) = either.inequalities(closure, 40, POINTS[closure.infer(POINTS) == YES])
+    slopes, limits = found.A, found.b
     inside = (limits >= POINTS @ slopes.T).all(axis=1)
     assert len(limits) <= 40 and inside.sum() > 50
     assert (closure.infer(POINTS[inside]) == YES).all()

@@ -6,12 +6,13 @@ import json
 import numpy as np
 import pytest
 
-from askless.assumptions import from_json
-from askless.assumptions.monotone import Monotone, allowed_directions
+from askless.assumptions.monotone import Monotone, allowed_directions, prove
 from askless.assumptions.monotone.dominance import minimal
 from askless.assumptions.protocol import NO, YES
+from askless.assumptions.registry import from_json
 from askless.errors import InputError
 from askless.space import space_of
+from tests.certified import confirmed
 
 
 def as_good(points, others, directions):
@@ -50,18 +51,32 @@ def test_inference_proofs_and_boxes_match_brute_force(seed):
     no = as_good(points, known[~answers], -directions).any(axis=1)
     verdicts = closure.infer(points)
     assert (verdicts == yes.astype(int) - no).all()
-    assert (closure.verify(points, np.full(len(points), YES)) == yes).all()
-    assert (closure.verify(points, np.full(len(points), NO)) == no).all()
+    assert (
+        confirmed(Monotone(directions), closure, points, np.full(len(points), YES)) == yes
+    ).all()
+    assert (confirmed(Monotone(directions), closure, points, np.full(len(points), NO)) == no).all()
     for row in np.flatnonzero(verdicts)[-5:]:
         (witness,) = closure.explain(points[row], verdicts[row]).positions
         assert answers[witness] == truth[row]
         assert as_good(points[[row]], known[[witness]], verdicts[row] * directions).all()
-    lower, upper = closure.boxes()
+    lower, upper = Monotone(directions).boxes(closure)
     inside = ((points[:, None] >= lower) & (points[:, None] <= upper)).all(axis=2)
     assert (inside.any(axis=1) == yes).all()
     nested = ((lower[:, None] >= lower) & (upper[:, None] <= upper)).all(axis=2)
     assert nested.sum() == len(lower)
     assert all(map(closure.forces_box, lower[:5], upper[:5]))
+
+
+def test_a_lying_index_gets_no_wrong_label_past_the_checker(monkeypatch):
+    points, truth, directions, _ = random_case(3)
+    closure = closure_of(points, truth[:40], directions)
+    closure.conflict()
+    monkeypatch.setattr(prove, "covered", lambda some, _: np.ones(len(some), dtype=bool))
+    monkeypatch.setattr(prove, "first_below", lambda some, _: np.zeros(len(some), dtype=int))
+    verdicts = closure.infer(points)
+    wrong = (verdicts == YES) != truth
+    assert wrong.any()
+    assert not confirmed(Monotone(directions), closure, points, verdicts)[wrong].any()
 
 
 def test_a_box_is_not_forced_across_a_column_with_no_direction():

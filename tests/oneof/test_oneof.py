@@ -8,10 +8,13 @@ import polars as pl
 import pytest
 
 import askless
-from askless import InputError, OneOf, assumptions, theory
+from askless import InputError, OneOf, theory
+from askless.assumptions import registry
 from askless.assumptions.oneof import Ask, leaves, render_tree
 from askless.assumptions.protocol import NO, UNKNOWN, YES
+from askless.finite.bitsets import Concepts
 from askless.space import space_of
+from tests.certified import confirmed
 
 FAULTS = {"fault": ["fuse", "pump", "seal", "belt"], "hum": [0, 1, 1, 1], "leak": [0, 1, 1, 0]}
 
@@ -61,11 +64,13 @@ def test_the_closure_is_exactly_what_all_survivors_say(seed):
     assert closure.conflict() is None
     assert np.array_equal(matrix[list(OneOf(matrix).survivors(tests, answers))], alive)
     forced = np.flatnonzero(verdicts)
-    assert closure.verify(column(forced), verdicts[forced]).all()
+    assert confirmed(OneOf(matrix), closure, column(forced), verdicts[forced]).all()
     for claim in (YES, NO):
         others = np.flatnonzero(verdicts != claim)
-        assert not closure.verify(column(others), np.full(len(others), claim)).any()
-    assert set(closure.probes(rng).ravel()) == set(forced) - set(tests)
+        assert not confirmed(
+            OneOf(matrix), closure, column(others), np.full(len(others), claim)
+        ).any()
+    assert set(OneOf(matrix).guide(closure.view()).probes(rng).ravel()) == set(forced) - set(tests)
     assert sorted(closure.supports()) == list(np.flatnonzero(answers))
     for test in np.setdiff1d(forced, tests):
         proof = closure.explain(np.array([float(test)]), verdicts[test]).positions
@@ -181,7 +186,7 @@ def test_trees_of_small_tables_are_near_optimal():
     [pl.DataFrame(FAULTS), pd.DataFrame(FAULTS), pd.DataFrame(FAULTS).set_index("fault") == 1],
 )
 def test_frames_name_candidates_and_tests(table):
-    assume = assumptions.from_json(json.loads(json.dumps(OneOf(table).to_json())))
+    assume = registry.from_json(json.loads(json.dumps(OneOf(table).to_json())))
     assert render_tree(assume.decision_tree(), assume.candidates, assume.tests).splitlines() == [
         "hum?",
         "|- yes: leak?",
@@ -201,7 +206,9 @@ def test_later_changes_to_the_array_do_not_reach_the_assumption():
 def test_a_point_that_is_no_test_is_unknown():
     closure = closure_of(np.ones((1, 3)), [0], [True])
     assert closure.infer(column([0.5, 1])).tolist() == [UNKNOWN, YES]
-    assert closure.verify(column([0.5, 1]), np.array([YES, YES])).tolist() == [False, True]
+    assert confirmed(
+        OneOf(np.ones((1, 3))), closure, column([0.5, 1]), np.array([YES, YES])
+    ).tolist() == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -251,3 +258,13 @@ def test_a_run_resumes_and_a_region_is_saved(tmp_path):
     assert (
         askless.load_region(tmp_path / "region.json").contains(column(range(60))) == matrix[7]
     ).all()
+
+
+def test_a_closure_that_drops_the_true_candidate_gets_no_label_past_the_checker(monkeypatch):
+    matrix = np.array([[1, 0, 1, 0], [1, 1, 0, 0]], dtype=bool)
+    monkeypatch.setattr(Concepts, "fitting", lambda self, tests, answers: 1)
+    closure = closure_of(matrix, [0], [True])
+    verdicts = closure.infer(column(range(4)))
+    assert verdicts.all()
+    found = confirmed(OneOf(matrix), closure, column(range(4)), verdicts)
+    assert found.tolist() == [True, False, False, True]

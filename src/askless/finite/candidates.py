@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from askless.errors import InputError
-from askless.points import Bools, Indices
+from askless.points import Bools, Floats, Indices
 
 MOST_CELLS = 10**9
 
@@ -38,6 +38,13 @@ class CandidateTable:
 
     def is_test(self, values: Any) -> Bools:
         return (values == np.floor(values)) & (values >= 0) & (values < len(self.tests))
+
+    def tests_among(self, points: Floats) -> Indices:
+        return points[self.is_test(points)].astype(np.intp)
+
+    def misses(self, tests: Indices, answers: Bools) -> Bools:
+        """For each candidate and each of these answers, whether they differ."""
+        return self.matrix.take(tests, axis=1) != answers
 
     def require_tests(self, values: Any, what: str) -> None:
         for value in values[~self.is_test(values)][:1]:

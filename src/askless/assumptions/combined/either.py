@@ -2,32 +2,32 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from collections.abc import Iterable, Sequence
 from functools import reduce
+from typing import cast
 
 import numpy as np
 
-from askless.assumptions.combined.chooser import SideChooser
+from askless.assumptions.combined.check import every_side_forces
+from askless.assumptions.combined.choose import EitherGuide
 from askless.assumptions.combined.pair import Pair
+from askless.assumptions.combined.prove import EitherClosure, EitherView
 from askless.assumptions.monotone.dominance import minimal
-from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import (
-    NO,
-    UNKNOWN,
-    YES,
     Assumption,
-    Chooser,
+    Certificate,
     Closure,
-    Proof,
+    ClosureView,
+    Export,
+    Guide,
+    Inequalities,
+    Transcript,
     Verdicts,
 )
 from askless.errors import InputError
-from askless.points import Bools, Floats, Indices, in_turns, sample_positions, take
+from askless.points import Bools, Floats
 from askless.space import Bounds, Space
 
-_SAMPLE_POINTS = 128  # on which the sides' progress is compared
-_MOST_BOXES = 1_000_000
+_MOST_BOXES = 1_000_000  # pairs of boxes that are intersected at once, in memory
 
 
 class Either(Pair):
@@ -45,135 +45,58 @@ class Either(Pair):
     def closure(self, space: Space) -> EitherClosure:
         return EitherClosure(space, self.sides)
 
+    def check(
+        self, transcript: Transcript, points: Floats, verdicts: Verdicts, certificate: Certificate
+    ) -> Bools:
+        return every_side_forces(self.sides, transcript, points, verdicts, certificate)
+
+    def guide(self, view: ClosureView) -> Guide:
+        return EitherGuide(cast(EitherView, view), self.sides)
+
+    @property
+    def exports(self) -> frozenset[Export]:
+        """What some side has. A given closure has it only once the other sides are refuted."""
+        return self.first.exports | self.second.exports
+
+    def inequalities(self, closure: Closure, max_rows: int, targets: Floats) -> list[Inequalities]:
+        sides = _survivors(closure, "inequalities")
+        each = max_rows // len(sides)
+        parts = [side.inequalities(own, each, targets)[0] for side, own in sides]
+        return [Inequalities(np.vstack([p.A for p in parts]), np.concatenate([p.b for p in parts]))]
+
+    def boxes(self, closure: Closure) -> tuple[Floats, Floats]:
+        return reduce(_overlaps, (side.boxes(own) for side, own in _survivors(closure, "boxes")))
+
+    def forces_box(self, closure: Closure, lower: Floats, upper: Floats) -> bool:
+        sides = _survivors(closure, "ranges")
+        return bool(sides) and all(side.forces_box(own, lower, upper) for side, own in sides)
+
     def default_bounds(self) -> Bounds | None:
         return self.first.default_bounds() or self.second.default_bounds()
 
     def default_steps(self) -> float | None:
         return self.first.default_steps() or self.second.default_steps()
 
+    def require_useful(self, space: Space, rows: Floats) -> None:
+        """A side that infers nothing is never refuted, and so holds back all the others."""
+        for side in self.sides:
+            side.require_useful(space, rows)
+
     def outlook(self, space: Space) -> str | None:
         return self.first.outlook(space) or self.second.outlook(space)
 
 
-class EitherClosure(Closure):
-    """Forces what every surviving side forces: the true side is never refuted, so it is one."""
-
-    def __init__(self, space: Space, sides: Sequence[Assumption]) -> None:
-        super().__init__(space)
-        self._assumptions = {side.closure(space): side for side in sides}
-        self._refutations: dict[Closure, Proof] = {}
-        self._survivors = list(self._assumptions)
-        self._sifted_at = 0
-
-    def record(self, points: Floats, answers: Bools, headroom: Floats | None = None) -> None:
-        super().record(points, answers, headroom)
-        for side in self._assumptions:
-            side.record(points, answers)
-
-    def survivors(self) -> list[Closure]:
-        if self._sifted_at < len(self.points):
-            for side in self._survivors:
-                if (conflict := side.conflict()) is not None:
-                    self._refutations[side] = conflict
-            self._survivors = [side for side in self._survivors if side not in self._refutations]
-            self._sifted_at = len(self.points)
-        return self._survivors
-
-    def _infer(self, points: Floats, only: int | None) -> Verdicts:
-        if not (sides := self.survivors()):
-            return np.zeros(len(points), dtype=np.int8)
-        verdicts = sides[0].infer(points, only)
-        for side in sides[1:]:
-            for verdict in (YES, NO):
-                claimed = np.flatnonzero(verdicts == verdict)
-                verdicts[claimed[side.infer(points[claimed], verdict) != verdict]] = UNKNOWN
-        return verdicts
-
-    def _explain(self, point: Floats, verdict: int) -> Proof:
-        """Each survivor's proof, and the answers that refute the other sides.
-
-        Weights have one meaning only when one side is left. The refuting answers then weigh 0.
-        """
-        proofs = [side.explain(point, verdict) for side in self.survivors()]
-        positions = _union([*proofs, *self._refutations.values()])
-        if len(proofs) != 1 or proofs[0].weights is None:
-            return Proof(positions)
-        weights = np.zeros(len(positions))
-        np.add.at(weights, positions.searchsorted(proofs[0].positions), proofs[0].weights)
-        return Proof(positions, weights)
-
-    def _verify(self, points: Floats, verdicts: Verdicts) -> Bools:
-        survivors = self.survivors()
-        sides = [s for s in self._assumptions if s in survivors or not self._confirm_refuted(s)]
-        confirmed = np.full(len(points), bool(survivors))
-        for side in sides:
-            confirmed[confirmed] = side.verify(points[confirmed], verdicts[confirmed])
-        return confirmed
-
-    def _confirm_refuted(self, side: Closure) -> bool:
-        """Whether the side's own checker finds that some answers force the opposite of another.
-
-        The few cited answers usually do. On a grid they can meet edge to edge, within the margin,
-        so the longest run of answers that the side allows is tried too.
-        """
-
-        def told(positions: Indices) -> Closure:
-            closure = self._assumptions[side].closure(self.space)
-            closure.record(self.points[positions], self.answers[positions])
-            return closure
-
-        def contradicts(premises: Indices, others: Indices) -> bool:
-            opposites = np.where(self.answers[others], NO, YES).astype(np.int8)
-            return bool(told(premises).verify(self.points[others], opposites).any())
-
-        cited, every = self._refutations[side].positions, np.arange(len(self.points))
-        if any(contradicts(cited[cited != one], cited[cited == one]) for one in cited):
-            return True
-        end = bisect_left(every, True, key=lambda k: told(every[: k + 1]).conflict() is not None)
-        return contradicts(every[:end], every[end:])
-
-    def conflict(self) -> Proof | None:
-        return None if self.survivors() else Proof(_union(self._refutations.values()))
-
-    def lean(self, points: Floats) -> Floats:
-        leans = [side.lean(points) for side in self.survivors()]
-        return np.mean(leans, axis=0) if leans else np.zeros(len(points))
-
-    def label_chooser(self, pool: Pool, rng: np.random.Generator) -> Chooser:
-        sample = take(pool.rows, sample_positions(len(pool.rows), _SAMPLE_POINTS))
-        return SideChooser(
-            self.survivors, lambda side: side.label_chooser(Pool(pool.rows, side), rng), sample
-        )
-
-    def region_chooser(self, targets: Floats, rng: np.random.Generator) -> Chooser:
-        near = targets[rng.integers(len(targets), size=_SAMPLE_POINTS)]
-        sample = self.space.snap(rng.normal(near, self.space.scale / 2))
-        return SideChooser(
-            self.survivors, lambda side: side.region_chooser(targets, rng), sample, only=YES
-        )
-
-    def probes(self, rng: np.random.Generator) -> Floats:
-        return in_turns(*(side.probes(rng) for side in self.survivors()))
-
-    def supports(self) -> Indices:
-        supports = in_turns(*(side.supports() for side in self.survivors()))
-        return np.array(list(dict.fromkeys(supports)), dtype=np.intp)
-
-    def forces_box(self, lower: Floats, upper: Floats) -> bool:
-        sides = self.survivors()
-        return bool(sides) and all(side.forces_box(lower, upper) for side in sides)
-
-    def inequalities(self, max_rows: int, targets: Floats) -> tuple[Floats, Floats]:
-        sides = self.survivors()
-        parts = [side.inequalities(max_rows // len(sides), targets) for side in sides]
-        return np.vstack([slopes for slopes, _ in parts]), np.concatenate([b for _, b in parts])
-
-    def boxes(self) -> tuple[Floats, Floats]:
-        return reduce(_overlaps, (side.boxes() for side in self.survivors()))
-
-
-def _union(proofs: Iterable[Proof]) -> Indices:
-    return np.unique(np.concatenate([proof.positions for proof in proofs]))
+def _survivors(closure: Closure, export: Export) -> list[tuple[Assumption, Closure]]:
+    """The surviving sides with their own closures, all of which must have this export."""
+    either = cast(EitherClosure, closure)
+    sides = [(either.sides[own], own) for own in either.survivors()]
+    for side, _ in sides:
+        if export not in side.exports:
+            raise InputError(
+                f"the answers still allow {side}, which gives no {export}: use contains(), or "
+                "assume one side"
+            )
+    return sides
 
 
 def _overlaps(first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> tuple[Floats, Floats]:

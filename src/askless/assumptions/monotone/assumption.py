@@ -4,15 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from numbers import Real
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
-from askless.assumptions.monotone.closure import MonotoneClosure
-from askless.assumptions.protocol import Assumption
+from askless.assumptions.monotone.check import dominates
+from askless.assumptions.monotone.choose.guide import MonotoneGuide
+from askless.assumptions.monotone.prove import MonotoneClosure, MonotoneView
+from askless.assumptions.protocol import (
+    Assumption,
+    Certificate,
+    Closure,
+    ClosureView,
+    Export,
+    Guide,
+    Transcript,
+    Verdicts,
+)
 from askless.errors import InputError
-from askless.points import Floats
-from askless.space import ByColumn, Space, by_column
+from askless.points import Bools, Floats
+from askless.space import ByColumn, Space, directions_in
 
 _FEW_VALUES = 100
 
@@ -41,10 +52,32 @@ class Monotone(Assumption):
 
     def directions_in(self, space: Space) -> Floats:
         """One direction for each column of this space."""
-        return by_column(self.directions, space.columns, "Monotone", np.zeros(space.width))
+        return directions_in(space, self.directions, "Monotone")
 
     def closure(self, space: Space) -> MonotoneClosure:
         return MonotoneClosure(space, self.directions_in(space))
+
+    def check(
+        self, transcript: Transcript, points: Floats, verdicts: Verdicts, certificate: Certificate
+    ) -> Bools:
+        directions = self.directions_in(transcript.space)
+        return dominates(transcript, directions, points, verdicts, certificate)
+
+    def guide(self, view: ClosureView) -> Guide:
+        return MonotoneGuide(cast(MonotoneView, view))
+
+    @property
+    def exports(self) -> frozenset[Export]:
+        return frozenset({"boxes", "ranges"})
+
+    def boxes(self, closure: Closure) -> tuple[Floats, Floats]:
+        least, space = closure.points[closure.supports()], closure.space
+        directions = self.directions_in(space)
+        lower = np.where(directions < 0, space.lower, least)
+        return lower, np.where(directions > 0, space.upper, least)
+
+    def forces_box(self, closure: Closure, lower: Floats, upper: Floats) -> bool:
+        return cast(MonotoneClosure, closure).forces_box(lower, upper)
 
     def outlook(self, space: Space) -> str | None:
         loose = (self.directions_in(space) == 0) & (

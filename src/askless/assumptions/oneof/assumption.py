@@ -10,13 +10,23 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from askless.assumptions.oneof.choosers import halving_tree
-from askless.assumptions.oneof.closure import TableClosure
-from askless.assumptions.protocol import Assumption, Closure
+from askless.assumptions.oneof.check import survivors_agree
+from askless.assumptions.oneof.choose import OneOfGuide, halving_tree
+from askless.assumptions.oneof.prove import OneOfClosure
+from askless.assumptions.protocol import (
+    Assumption,
+    Certificate,
+    Closure,
+    ClosureView,
+    Guide,
+    Transcript,
+    Verdicts,
+)
 from askless.errors import InputError
 from askless.finite.bitsets import Concepts
 from askless.finite.candidates import read_candidates
 from askless.finite.tree import Tree
+from askless.points import Bools, Floats
 from askless.space import Bounds, Space
 
 
@@ -56,7 +66,15 @@ class OneOf(Assumption):
                 f"{space.steps[0]:g}: use whole numbers, with steps=1"
             )
         self._table.require_tests(np.concatenate(space.grid_bounds), "the rows or the bounds")
-        return TableClosure(space, self._table, self._concepts)
+        return OneOfClosure(space, self._table, self._concepts)
+
+    def check(
+        self, transcript: Transcript, points: Floats, verdicts: Verdicts, certificate: Certificate
+    ) -> Bools:
+        return survivors_agree(self._table, transcript, points, verdicts)
+
+    def guide(self, view: ClosureView) -> Guide:
+        return OneOfGuide(view, self._table, self._concepts)
 
     def default_bounds(self) -> Bounds:
         return [0], [len(self.tests) - 1]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from askless.assumptions.protocol import Turn
+from askless.assumptions.oneof.prove import answered_tests, yes_shares
+from askless.assumptions.protocol import UNKNOWN, YES, Chooser, ClosureView, Guide, Pool, Turn
 from askless.finite.bitsets import (
     Concepts,
     Effort,
@@ -17,12 +17,10 @@ from askless.finite.bitsets import (
     splits,
     unpack,
 )
+from askless.finite.candidates import CandidateTable
 from askless.finite.search import TreeSearch, ranked
 from askless.finite.tree import Tree, grow
-from askless.points import Floats, Indices
-
-if TYPE_CHECKING:
-    from askless.assumptions.oneof.closure import TableClosure
+from askless.points import Bools, Floats, Indices, blocks
 
 _SEARCH_STEPS = 12_000  # about 10 ms. Steps, not seconds, so that a resumed run asks the same
 _BITS_PER_STEP = 1000  # a set of this many candidates doubles the cost of a step
@@ -30,7 +28,65 @@ _BITS_PER_STEP = 1000  # a set of this many candidates doubles the cost of a ste
 # With questions in flight, one more is asked only if it is this likely to tell something new.
 _LEAST_USEFUL = 0.6
 
+_SHORTLIST = 16  # tests that are tried against every outcome of the questions in flight
+
 _DRAWS = 256  # candidates that stand for the likely ones
+_NEAR_MISSES = 512  # the refuted candidates that the probes are aimed at
+_MISS_ODDS = 1 / 16  # how much less likely each absent trait makes one of them
+_PROBES = 64  # more than the audit asks
+
+
+class OneOfGuide(Guide):
+    def __init__(self, view: ClosureView, table: CandidateTable, concepts: Concepts) -> None:
+        self.view, self.table, self.concepts = view, table, concepts
+        points = np.arange(len(table.tests), dtype=float)[:, None]
+        self.askable = np.flatnonzero(view.space.snap(points) == points)  # in bounds, on the steps
+
+    def answered(self) -> tuple[Indices, Bools]:
+        return answered_tests(self.table, self.view)
+
+    def estimate(self, points: Floats) -> Floats:
+        """The share of survivors that say yes, less the share that say no."""
+        alive = self.concepts.fitting(*self.answered())
+        return 2 * yes_shares(self.table, self.concepts, alive, points) - 1
+
+    def label_chooser(self, pool: Pool, rng: np.random.Generator) -> Chooser:
+        wanted = np.zeros(len(self.table.tests), dtype=bool)
+        for _, block in blocks(pool.rows):
+            self.table.require_tests(block, "the rows")
+            wanted[self.table.tests_among(block)] = True
+        return HalvingChooser(self, np.flatnonzero(wanted))
+
+    def region_chooser(self, targets: Floats, rng: np.random.Generator) -> Chooser:
+        tests, answers = self.answered()
+        return RegionChooser(self, np.intersect1d(self.table.tests_among(targets), tests[answers]))
+
+    def probes(self, rng: np.random.Generator) -> Floats:
+        """Forced tests on which the candidates that nearly fit say otherwise.
+
+        A truth that is missing from the table most likely resembles those candidates, or mixes
+        them, as two faults at once do. So a miss counts for more when the candidate's own answer
+        is a rare one: then a trait of that candidate is absent.
+        """
+        matrix, (asked, answers) = self.table.matrix, self.answered()
+        tests = np.setdiff1d(self.askable, asked)
+        verdicts = self.view.infer(tests[:, None].astype(float))
+        tests, labels = tests[verdicts != UNKNOWN], verdicts[verdicts != UNKNOWN] == YES
+        shares = matrix.mean(axis=0)
+        misses = self.table.misses(asked, answers)
+        distance = misses @ np.where(answers, shares[asked], 1 - shares[asked])
+        near = np.argsort(distance)[:_NEAR_MISSES]
+        dissent = (matrix[near][:, tests] != labels) * np.where(
+            labels, shares[tests], 1 - shares[tests]
+        )
+        weights = _MISS_ODDS ** distance[near].clip(max=100)
+        order: list[int] = []
+        for _ in range(min(_PROBES, len(tests))):
+            scores = weights @ dissent
+            scores[order] = -1
+            order.append(int(scores.argmax()))
+            weights *= _MISS_ODDS ** dissent[:, order[-1]]
+        return tests[order][:, None].astype(float)
 
 
 def best_test(alive: int, tests: Tests, groups: Groups, *, search: bool) -> int:
@@ -68,18 +124,18 @@ def halving_tree(concepts: Concepts) -> Tree:
 class HalvingChooser:
     """Halves the surviving labellings of a pool, as in the synthesis paper, until one is left."""
 
-    def __init__(self, closure: TableClosure, pool: Indices) -> None:
-        self._closure, self._pool = closure, pool
-        self._concepts = closure.concepts
-        if len(pool) < len(closure.table.tests):
-            self._concepts = Concepts(closure.table.matrix, pool)
+    def __init__(self, guide: OneOfGuide, pool: Indices) -> None:
+        self._guide, self._pool = guide, pool
+        self._concepts = guide.concepts
+        if len(pool) < len(guide.table.tests):
+            self._concepts = Concepts(guide.table.matrix, pool)
 
     def propose(self, turn: Turn) -> Floats | None:
-        concepts, closure = self._concepts, self._closure
-        alive = concepts.fitting(*closure.transcript())
+        concepts, guide = self._concepts, self._guide
+        alive = concepts.fitting(*guide.answered())
         if concepts.count(alive) <= 1:
             return None
-        askable = closure.askable
+        askable = guide.askable
         if turn.may_synthesize:
             askable = np.concatenate([self._pool, np.setdiff1d(askable, self._pool)])
         else:
@@ -89,7 +145,7 @@ class HalvingChooser:
         if not tests:
             return None
         if len(turn.pending):
-            test = self._beside(closure.tests_among(turn.pending), alive, tests)
+            test = self._beside(guide.table.tests_among(turn.pending), alive, tests)
         else:
             complete = not concepts.tests(np.setdiff1d(self._pool, allowed).tolist(), alive)
             test = self._alone(alive, tests, complete)
@@ -107,7 +163,7 @@ class HalvingChooser:
         if not cells:
             return None
         worst = max(cells, key=concepts.weight)
-        shortlist = ranked(worst, splits(worst, tests), concepts)[:16]
+        shortlist = ranked(worst, splits(worst, tests), concepts)[:_SHORTLIST]
 
         def served(test: int) -> int:
             yeses = concepts.says_yes[test]
@@ -124,11 +180,11 @@ class RegionChooser(HalvingChooser):
     prior follows that. The other half is even, in case the examples were drawn in another way.
     """
 
-    def __init__(self, closure: TableClosure, examples: Indices) -> None:
-        super().__init__(closure, closure.askable)
+    def __init__(self, guide: OneOfGuide, examples: Indices) -> None:
+        super().__init__(guide, guide.askable)
         rows = self._concepts.rows
         fits = unpack([self._concepts.fitting(examples, [True] * len(examples))], len(rows))[0]
-        sizes = np.count_nonzero(closure.table.matrix, axis=1)[rows].clip(min=1)
+        sizes = np.count_nonzero(guide.table.matrix, axis=1)[rows].clip(min=1)
         tight = np.zeros(len(rows))
         if fits.any():
             tight[fits] = (sizes[fits].min() / sizes[fits]) ** len(examples)
@@ -142,6 +198,6 @@ class RegionChooser(HalvingChooser):
             np.searchsorted(tight, (np.arange(_DRAWS) + 0.5) / _DRAWS * tight[-1])
         ]
         yeses = np.array([(concepts.says_yes[test] & alive).bit_count() for test in choices])
-        tight_yes = self._closure.table.matrix[drawn].mean(axis=0)[choices]
+        tight_yes = self._guide.table.matrix[drawn].mean(axis=0)[choices]
         excess = tight[-1] * (tight_yes - 0.5) + self._even * (yeses - alive.bit_count() / 2)
         return choices[np.argmin(np.abs(excess))]

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from scipy.special import ndtr
 
+from askless.assumptions.monotone.choose.model import fit
+from askless.assumptions.monotone.choose.standins import StandIns
 from askless.assumptions.monotone.dominance import Bits, Corners
-from askless.assumptions.monotone.standins import StandIns
+from askless.assumptions.monotone.prove import MonotoneView
 from askless.assumptions.protocol import NO, UNKNOWN, YES, Turn
 from askless.points import Floats, Indices, distinct
-
-if TYPE_CHECKING:
-    from askless.assumptions.monotone.closure import MonotoneClosure
 
 # A question late in a run forces about one stand-in in a thousand, so it takes many to rank them.
 _STAND_IN_CELLS = 160_000
@@ -40,14 +37,14 @@ class RegionChooser:
     shaken, slid back to the model's boundary, and kept if it is still among the best.
     """
 
-    def __init__(self, closure: MonotoneClosure, targets: Floats, rng: np.random.Generator) -> None:
-        self._closure, self._rng = closure, rng
-        self._space = space = closure.space
-        self._stride = space.scale * closure.directions
-        self._source = StandIns(targets, space, closure.directions, rng)
-        self._model = closure.fit(self._source.draw(1024, 2), rng)
+    def __init__(self, view: MonotoneView, targets: Floats, rng: np.random.Generator) -> None:
+        self._view, self._rng = view, rng
+        self._space = space = view.space
+        self._stride = space.scale * view.directions
+        self._source = StandIns(targets, space, view.directions, rng)
+        self._model = fit(view, self._source.draw(1024, 2), rng)
         self._caution = 0.0
-        self._known = len(closure.points)
+        self._known = len(view.points)
         self._restock()
 
     def propose(self, turn: Turn) -> Floats | None:
@@ -75,10 +72,10 @@ class RegionChooser:
             if len(found) < (wanted if widening == 1 else _ENOUGH_NEARBY):
                 points = self._source.draw(wanted, widening)
                 points = points[self._space.flat.holds(points)]
-                found = np.vstack([found, points[self._closure.infer(points) == UNKNOWN]])
+                found = np.vstack([found, points[self._view.infer(points) == UNKNOWN]])
         self._stand_ins = found[:wanted]
         self._indexes = [
-            Corners(self._closure.toward(NO, self._stand_ins[start : start + _INDEX_SIZE]))
+            Corners(self._view.toward(NO, self._stand_ins[start : start + _INDEX_SIZE]))
             for start in range(0, len(self._stand_ins), _INDEX_SIZE)
         ]
         self._open = np.concatenate([np.empty(0, np.uint64), *(i.all for i in self._indexes)])
@@ -90,22 +87,22 @@ class RegionChooser:
         """For each point, the set of stand-ins that a yes there would force."""
         if not len(points) or not self._indexes:
             return np.zeros((len(points), len(self._open)), dtype=np.uint64)
-        mirrored = self._closure.toward(NO, points)
+        mirrored = self._view.toward(NO, points)
         return np.hstack([index.below(mirrored) for index in self._indexes])
 
     def _catch_up(self) -> None:
-        closure = self._closure
+        view = self._view
         fresh = slice(self._known, None)
-        for point, yes in zip(closure.points[fresh], closure.answers[fresh], strict=True):
+        for point, yes in zip(view.points[fresh], view.answers[fresh], strict=True):
             shortfall = ndtr(self._scores(point[None])[0]) - yes
             self._caution = max(0.0, self._caution + _CAUTION_RATE * shortfall)
-            self._model.learn(closure.toward(YES, point), bool(yes))
+            self._model.learn(view.toward(YES, point), bool(yes))
             side = YES if yes else NO
-            beyond = closure.toward(side, self._candidates) >= closure.toward(side, point)
+            beyond = view.toward(side, self._candidates) >= view.toward(side, point)
             self._keep(np.flatnonzero(~beyond.all(axis=1)))
             if yes:
                 self._open = self._open & ~self._forced_by(point[None])[0]
-        self._known = len(closure.points)
+        self._known = len(view.points)
 
     def _breed(self, unclaimed: Bits) -> None:
         rng, width = self._rng, self._space.width
@@ -122,7 +119,7 @@ class RegionChooser:
         ways *= self._stride / ways.max(axis=1, keepdims=True)
         slid = self._slide(starts, ways, rng.uniform(*_LEVELS, count))
         brood = np.vstack([self._space.snap(slid), fallbacks])
-        brood = brood[self._space.flat.holds(brood) & (self._closure.infer(brood) == UNKNOWN)]
+        brood = brood[self._space.flat.holds(brood) & (self._view.infer(brood) == UNKNOWN)]
         self._candidates = np.vstack([self._candidates, brood])
         self._chances = np.concatenate([self._chances, ndtr(self._scores(brood))])
         self._forces = np.vstack([self._forces, self._forced_by(brood)])
@@ -153,7 +150,7 @@ class RegionChooser:
         return (self._chances[among] + 1e-12) * _count(self._forces[among] & unclaimed)
 
     def _scores(self, points: Floats) -> Floats:
-        return self._model.scores(self._closure.toward(YES, points)) - self._caution
+        return self._model.scores(self._view.toward(YES, points)) - self._caution
 
     def _keep(self, positions: Indices) -> None:
         self._candidates = self._candidates[positions]

@@ -6,16 +6,12 @@ A point is the set of columns that hold their better value. The method is that o
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from askless.assumptions.monotone.prove import MonotoneView
 from askless.assumptions.protocol import NO, UNKNOWN, YES, Turn
 from askless.points import Bools, Floats, Indices, key
 from askless.space import Space
-
-if TYPE_CHECKING:
-    from askless.assumptions.monotone.closure import MonotoneClosure
 
 _MOST_BRANCHES = 4096  # in one turn's search for an open set
 
@@ -34,11 +30,11 @@ def is_on_off(space: Space, directions: Floats) -> bool:
 class SetChooser:
     """Learns a single conjunction, yeses and noes alike, in one call a column and one more."""
 
-    def __init__(self, closure: MonotoneClosure, targets: Floats, rng: np.random.Generator) -> None:
-        self._closure, self._rng = closure, rng
-        low, high = closure.space.grid_bounds
-        self._best = closure.space.snap(np.where(closure.directions > 0, high, low))
-        self._worst = closure.space.snap(np.where(closure.directions > 0, low, high))
+    def __init__(self, view: MonotoneView, targets: Floats, rng: np.random.Generator) -> None:
+        self._view, self._rng = view, rng
+        low, high = view.space.grid_bounds
+        self._best = view.space.snap(np.where(view.directions > 0, high, low))
+        self._worst = view.space.snap(np.where(view.directions > 0, low, high))
         self._all = self._best != self._worst
         self._examples = len(targets)
         sets = self._sets(targets)
@@ -50,8 +46,7 @@ class SetChooser:
 
     def propose(self, turn: Turn) -> Floats | None:
         yeses, noes = (
-            self._sets(self._closure.points[self._closure.front(verdict).positions])
-            for verdict in (YES, NO)
+            self._sets(self._view.points[self._view.front(verdict)]) for verdict in (YES, NO)
         )
         if not len(yeses) or not turn.may_synthesize:
             return None
@@ -74,7 +69,7 @@ class SetChooser:
         """
         core = np.logical_and.reduce(yeses)
         suspects = self._suspects(self._all, core, noes)
-        calls = max(0, len(self._closure.points) - self._examples) + len(turn.pending)
+        calls = max(0, len(self._view.points) - self._examples) + len(turn.pending)
         spare = int(self._all.sum() - suspects.sum()) - calls
         halved = 2 * core.sum() <= yeses.sum(axis=1).min()
         due = not suspects.any() or (halved and spare > 0)
@@ -136,7 +131,7 @@ class SetChooser:
 
     def _if_useful(self, columns: Bools, turn: Turn) -> Floats | None:
         point = self._point(columns)[None]
-        useful = self._closure.infer(point)[0] == UNKNOWN and turn.allows(point)[0]
+        useful = self._view.infer(point)[0] == UNKNOWN and turn.allows(point)[0]
         return point[0] if useful else None
 
     def _sets(self, points: Floats) -> Bools:

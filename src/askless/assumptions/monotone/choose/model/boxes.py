@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.special import ndtri
 
-from askless.assumptions.monotone.model.member import Member, View, chance_of, sites
+from askless.assumptions.monotone.choose.model.member import Member, View, chance_of, sites
 from askless.points import Bools, Floats
 
 _THRESHOLDS = 120  # in all boxes together

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import ndtri
 
-from askless.assumptions.monotone.model.member import Member, View, chance_of, sites
+from askless.assumptions.monotone.choose.model.member import Member, View, chance_of, sites
 from askless.points import Bools, Floats, Indices
 
 _PLANES = 8

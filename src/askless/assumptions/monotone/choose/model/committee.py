@@ -5,9 +5,11 @@ from __future__ import annotations
 import numpy as np
 from scipy.special import log_ndtr
 
-from askless.assumptions.monotone.model import surfaces
-from askless.assumptions.monotone.model.boxes import Boxes
-from askless.assumptions.monotone.model.member import Member, Mirrored, View
+from askless.assumptions.monotone.choose.model import surfaces
+from askless.assumptions.monotone.choose.model.boxes import Boxes
+from askless.assumptions.monotone.choose.model.member import Member, Mirrored, View
+from askless.assumptions.monotone.prove import MonotoneView
+from askless.assumptions.protocol import NO, YES
 from askless.points import Bools, Floats, blocks
 
 _WIDEST_FOR_PLANES = 32  # eight planes in more columns take more answers than anyone pays for
@@ -98,6 +100,15 @@ class Committee:
         scaled = ((points - self._centre) / self._scale).clip(-_FARTHEST, _FARTHEST)
         ranks = [np.interp(x, *table) for x, table in zip(points.T, self._ranks, strict=True)]
         return View(scaled, np.array(ranks).T)
+
+
+def fit(view: MonotoneView, like: Floats, rng: np.random.Generator) -> Committee:
+    """A model of the answers so far, for points that are spread as these are."""
+    used = np.arange(len(view.points))
+    if len(used) > 512:
+        used = np.concatenate([view.front(YES), view.front(NO)])
+    points = view.toward(YES, view.points[used])
+    return Committee(view.toward(YES, like), points, view.answers[used], rng)
 
 
 def _members(reference: View, rng: np.random.Generator) -> list[Member]:

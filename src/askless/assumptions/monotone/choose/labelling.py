@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
+from askless.assumptions.monotone.choose.meets import meets
+from askless.assumptions.monotone.choose.model import fit
+from askless.assumptions.monotone.choose.workset import open_rows
 from askless.assumptions.monotone.dominance import Corners, at_least, count_below
-from askless.assumptions.monotone.meets import meets
-from askless.assumptions.monotone.workset import open_rows
+from askless.assumptions.monotone.prove import MonotoneView
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import NO, UNKNOWN, YES, Turn
 from askless.points import Bools, Floats, Indices, distinct, key, sample_positions, take
-
-if TYPE_CHECKING:
-    from askless.assumptions.monotone.closure import MonotoneClosure
 
 _SEEDS = 24  # of each verdict, in one plan; fewer on wide tables
 _SHORTLIST = 96
@@ -56,13 +54,13 @@ class LabelChooser:
     fallen short of the model's promise, so where the model is no use, only rows are asked.
     """
 
-    def __init__(self, closure: MonotoneClosure, pool: Pool, rng: np.random.Generator) -> None:
-        self._closure, self._pool, self._rng = closure, pool, rng
+    def __init__(self, view: MonotoneView, pool: Pool, rng: np.random.Generator) -> None:
+        self._view, self._pool, self._rng = view, pool, rng
         sample = take(pool.rows, sample_positions(len(pool.rows), 1024))
-        self._model = closure.fit(sample, rng)
-        self._known = len(closure.points)
+        self._model = fit(view, sample, rng)
+        self._known = len(view.points)
         self._rows: Floats = sample[:0]
-        self._oriented: Floats = closure.toward(YES, self._rows)
+        self._oriented: Floats = view.toward(YES, self._rows)
         self._open: Bools = np.empty(0, dtype=bool)
         self._worth: Floats = np.empty(0)
         self._refill_below = 1
@@ -74,7 +72,7 @@ class LabelChooser:
         self._catch_up()
         if self._open.sum() < self._refill_below:
             self._rows, more = open_rows(self._pool, self._rng)
-            self._oriented = self._closure.toward(YES, self._rows)
+            self._oriented = self._view.toward(YES, self._rows)
             self._open, self._plan = np.ones(len(self._rows), dtype=bool), None
             self._refill_below = max(1, len(self._rows) // 2) if more else 0
         if not self._open.any():
@@ -97,18 +95,18 @@ class LabelChooser:
         return row[0] if useful and turn.allows(row)[0] else None
 
     def _catch_up(self) -> None:
-        closure, fresh = self._closure, slice(self._known, None)
-        for point, yes in zip(closure.points[fresh], closure.answers[fresh], strict=True):
+        view, fresh = self._view, slice(self._known, None)
+        for point, yes in zip(view.points[fresh], view.answers[fresh], strict=True):
             verdict = YES if yes else NO
-            corner = closure.toward(verdict, point[None])
+            corner = view.toward(verdict, point[None])
             self._model.learn(verdict * corner[0], bool(yes))
             self._open &= ~at_least(verdict * self._oriented, corner)[:, 0]
             if self._plan is not None:
-                self._plan.usable &= (closure.toward(verdict, self._plan.points) < corner).any(1)
+                self._plan.usable &= (view.toward(verdict, self._plan.points) < corner).any(1)
             if (shares := self._promises.pop(key(point), None)) is not None:
                 self._promised += 1
                 self._kept += shares[0 if yes else 1]
-        self._known = len(closure.points)
+        self._known = len(view.points)
 
     def _new_plan(self, turn: Turn) -> _Plan:
         self._rows, self._oriented = self._rows[self._open], self._oriented[self._open]
@@ -138,16 +136,16 @@ class LabelChooser:
         return seeds if len(seeds) else order[turn.allows(self._rows[order])][:count]
 
     def _made_up(self, verdict: int, worth: Floats, seeds: Indices) -> Floats:
-        closure, space = self._closure, self._closure.space
+        view, space = self._view, self._view.space
         found = meets(
             verdict * self._oriented,
             worth,
             seeds,
             scores=lambda points: verdict * self._model.scores(verdict * points),
-            scale=np.abs(closure.toward(YES, space.scale)),
-            fixed=closure.toward(YES, closure.directions) == 0,
+            scale=np.abs(view.toward(YES, space.scale)),
+            fixed=view.toward(YES, view.directions) == 0,
         )
-        better = verdict * closure.directions
+        better = verdict * view.directions
         points = found[:, : space.width] * np.where(better == 0, verdict, better)
         snapped = space.snap(points)
         # Rounding the wrong way would let go of the very rows that a point was made for.
@@ -155,7 +153,7 @@ class LabelChooser:
         return snapped[space.flat.holds(snapped)]
 
     def _shortlist(self, points: Floats, made_up: Bools, worth: Floats) -> _Plan:
-        oriented = self._closure.toward(YES, points)
+        oriented = self._view.toward(YES, points)
         forces = np.array(
             [Corners(side * self._oriented).each_below(side * oriented) for side in (NO, YES)],
             dtype=np.float32,
@@ -164,14 +162,14 @@ class LabelChooser:
         plan = _Plan(points, made_up, forces, chances, np.ones(len(points), dtype=bool))
         order = np.argsort(-plan.expected(plan.yields(worth)), kind="stable")
         best = np.union1d(order[:_SHORTLIST], order[~made_up[order]][:_RESCORED])
-        usable = self._closure.infer(points[best]) == UNKNOWN
+        usable = self._view.infer(points[best]) == UNKNOWN
         return _Plan(points[best], made_up[best], forces[:, best], chances[best], usable)
 
     def _unclaimed(self, pending: Floats) -> Floats:
         """For each row, the chance that it is still open once these questions are answered."""
         if not len(pending):
             return self._open.astype(float)
-        asked = self._closure.toward(YES, pending)
+        asked = self._view.toward(YES, pending)
         chances = _chances(self._model.scores(asked))[:, None]
         above, below = (at_least(side * asked, side * self._oriented) for side in (NO, YES))
         stays = np.where(above, 1 - chances, 1) * np.where(below, chances, 1) * ~(above & below)
@@ -183,7 +181,7 @@ class LabelChooser:
         weights = np.where(plan.made_up, trust, 1.0) * plan.usable
         if plan.turns:
             best = np.argsort(-weights * plan.expected(yields), kind="stable")[:_RESCORED]
-            scores = self._model.scores(self._closure.toward(YES, plan.points[best]))
+            scores = self._model.scores(self._view.toward(YES, plan.points[best]))
             plan.chances[best] = _chances(scores)
         expected = plan.expected(yields)
         values = weights * expected

@@ -1,0 +1,1 @@
+"""Choosing questions under a monotone rule. Nothing here can write a label."""
