@@ -9,11 +9,14 @@ from itertools import islice
 import numpy as np
 
 from askless.blas import one_thread
+from askless.columns import Columns, Number
+from askless.columns.names import listed
 from askless.errors import InputError
 from askless.points import Bools, Floats, extent, sample_positions, take
+from askless.space import options
 from askless.space.combinations import Combinations
 from askless.space.detect import FLOAT32_ROUNDING, detect_flat, detect_steps
-from askless.space.options import Bounds, ByColumn, by_column, given_limits, require_inside
+from askless.space.options import Bounds, ByColumn
 from askless.space.space import Space
 
 _SAMPLE_ROWS = 2048
@@ -45,62 +48,71 @@ class _Settings:
 @one_thread
 def space_of(
     rows: Floats,
-    columns: Sequence[str],
+    columns: Columns | Sequence[str],
     *,
     bounds: Bounds | None = None,
     steps: ByColumn | None = None,
     margin: ByColumn | None = None,
     single: Sequence[bool] | None = None,
-    categorical: Sequence[bool] | None = None,
-    log: Sequence[bool] | None = None,
     for_region: bool = False,
 ) -> Space:
-    """The space of these finite rows. With no rows, `bounds` must cover every column.
+    """The space of these finite rows. With no rows, `bounds` must cover every column of numbers.
 
-    A region speaks about points to come. So there a column of 0 and 1 ranges over both, and every
-    combination of levels has the bounds of the whole.
+    A region speaks about points to come. So there a column of 0 and 1 ranges over both, an ordered
+    column over all its levels, and every combination of levels has the bounds of the whole.
     """
-    width = len(columns)
-    is_single, is_category, is_log = (
-        np.zeros(width, dtype=bool) if flags is None else np.array(flags, dtype=bool)
-        for flags in (single, categorical, log)
-    )
-    box = extent(rows) if len(rows) else (np.full(width, np.nan), np.full(width, np.nan))
-    lower, upper = given_limits(bounds, columns)
-    given = np.isfinite(lower)
-    lower, upper = np.where(given, lower, box[0]), np.where(given, upper, box[1])
-    _require_usable(columns, lower, upper)
-    if (box[0] < lower).any() or (box[1] > upper).any():
-        require_inside(rows, columns, lower, upper)
-    opened = (
-        for_region & ~(given | is_category | is_log) & (lower == upper) & np.isin(lower, (0, 1))
-    )
-    lower, upper = np.where(opened, 0.0, lower), np.where(opened, 1.0, upper)
+    columns = options.described(columns)
+    lower, upper, given, opened = _bounds(rows, columns, bounds, for_region)
     sample = take(rows, sample_positions(len(rows), _SAMPLE_ROWS))
-    found_steps = detect_steps(sample) if len(sample) else np.zeros(width)
-    chosen_steps = by_column(steps, columns, "steps", found_steps)
-    given_margin = by_column(margin, columns, "margin", np.full(width, np.nan))
-    names = np.array(columns, dtype=object)
-    settings = _Settings(
-        names, lower, upper, given, chosen_steps, given_margin, is_single, is_log, opened
-    )
-    _require_sensible(settings)
+    found_steps = detect_steps(sample) if len(sample) else np.zeros(len(columns))
+    chosen_steps = options.given_steps(steps, columns)
+    chosen_steps = np.where(np.isnan(chosen_steps), found_steps, chosen_steps)
     # A step below the precision of the values is no grid at all.
     chosen_steps[chosen_steps < 2.0**-53 * np.maximum(-lower, upper)] = 0.0
-    if is_category.any():
-        return _with_categories(rows, settings, is_category, for_region)
+    settings = _Settings(
+        names=np.array(columns.names, dtype=object),
+        lower=lower,
+        upper=upper,
+        given=given,
+        steps=chosen_steps,
+        margin=options.given_margins(margin, columns),
+        single=columns.single if single is None else np.array(single, dtype=bool),
+        log=columns.log,
+        opened=opened,
+    )
+    _require_usable(settings)
+    if columns.categorical.any():
+        return _with_categories(rows, settings, columns.categorical, for_region)
     return _with_logs(rows, settings)
+
+
+def _bounds(
+    rows: Floats, columns: Columns, bounds: Bounds | None, for_region: bool
+) -> tuple[Floats, Floats, Bools, Bools]:
+    """Lower and upper bounds, which are given, and which open up a column of constant data."""
+    box = np.array(extent(rows)) if len(rows) else np.full((2, len(columns)), np.nan)
+    limits = np.array(options.given_limits(bounds, columns))
+    if (box[0] < limits[0]).any() or (box[1] > limits[1]).any():
+        options.require_inside(rows, columns, *limits)
+    given, ends = np.isfinite(limits[0]), box
+    if for_region:
+        is_switch = np.isin(box, (0, 1)).all(axis=0) & (box[0] == box[1]) & ~columns.log
+        is_switch &= [isinstance(kind, Number) for kind in columns.kinds]
+        has_limits = np.isfinite(columns.limits[0]) & ~columns.categorical
+        ends = np.where(has_limits, columns.limits, np.where(is_switch, [[0.0], [1.0]], box))
+    lower, upper = np.where(given, limits, ends)
+    opened = ~given & (box[0] == box[1]) & (lower < upper)
+    return lower, upper, given | (not len(rows)), opened
 
 
 def collapsed_note(space: Space) -> str | None:
     """For a region: names the columns that it cannot vary, since the examples have one value."""
     stuck = ~space.flat.slopes.any(axis=0) & ~space.given & ~space.categorical
-    names = [repr(name) for name, is_stuck in zip(space.columns, stuck, strict=True) if is_stuck]
+    names = [name for name, is_stuck in zip(space.columns, stuck, strict=True) if is_stuck]
     if not names:
         return None
-    listed = ", ".join(names[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")
     return (
-        f"The examples have a single value in {listed}, so the region holds no other. "
+        f"The examples have a single value in {listed(names)}, so the region holds no other. "
         "Give bounds to let that vary."
     )
 
@@ -120,7 +132,6 @@ def _with_categories(
     whole = _measured(rows, settings, categorical)
     return replace(
         whole,
-        steps=np.where(categorical, 1.0, whole.steps),
         categorical=categorical,
         combinations=combinations,
         parts=tuple(parts),
@@ -173,19 +184,12 @@ def _measured(rows: Floats, settings: _Settings, categorical: Bools | None = Non
     )
 
 
-def _require_usable(columns: Sequence[str], lower: Floats, upper: Floats) -> None:
-    for name, least, most in zip(columns, lower, upper, strict=True):
-        if np.isnan(least):
-            raise InputError(f"with no examples, bounds must be given for {name!r}")
-        if max(-least, most) > _LARGEST_VALUE:
-            raise InputError(f"{name!r} goes beyond ±{_LARGEST_VALUE:g}: rescale that column")
-
-
-def _require_sensible(settings: _Settings) -> None:
+def _require_usable(settings: _Settings) -> None:
     names, lower, log = settings.names, settings.lower, settings.log
-    for option in ("steps", "margin"):
-        for name in names[getattr(settings, option) < 0]:
-            raise InputError(f"{option} is negative for column {name!r}")
+    for name in names[np.isnan(lower)]:
+        raise InputError(f"with no examples, bounds must be given for {name!r}")
+    for name in names[np.maximum(-lower, settings.upper) > _LARGEST_VALUE]:
+        raise InputError(f"{name!r} goes beyond ±{_LARGEST_VALUE:g}: rescale that column")
     for at in np.flatnonzero(log & (lower < 1 / _LARGEST_VALUE)):
         raise InputError(
             f"{names[at]!r} reaches down to {lower[at]:g}, but a log column and its bounds must be "

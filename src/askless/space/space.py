@@ -97,7 +97,7 @@ class Space:
         Free columns decide the others. Where that would leave the bounds or the steps, the
         result is off the flat, which `flat.holds` shows.
         """
-        points = self._onto_grid(points)
+        points = self.onto_grid(points)
         if self.combinations is not None:
             rows = np.atleast_2d(points)
             for combination, at in self.combinations.split(rows) if self.parts else ():
@@ -106,7 +106,7 @@ class Space:
             return points
         if self.flat.is_full:
             return points
-        return self._onto_grid(self.flat.lift(points[..., self.flat.free]))
+        return self.onto_grid(self.flat.lift(points[..., self.flat.free]))
 
     def uniform(self, rng: np.random.Generator, count: int) -> Floats:
         """Up to `count` uniformly random points of the bounds, on the steps and the flat."""
@@ -127,7 +127,8 @@ class Space:
         high = self._round(high - np.maximum(self.steps, finest[1]) * (high > self.upper))
         return np.where(low <= high, low, self.lower), np.where(low <= high, high, self.upper)
 
-    def _onto_grid(self, points: Floats) -> Floats:
+    def onto_grid(self, points: Floats) -> Floats:
+        """Each value in bounds and on its step, whatever the other columns hold."""
         low, high = self.grid_bounds
         return np.minimum(np.maximum(self._round(points), low), high) + 0.0
 
