@@ -9,7 +9,7 @@ import pytest
 from askless.assumptions.monotone import Monotone, allowed_directions, prove
 from askless.assumptions.monotone.dominance import minimal
 from askless.assumptions.protocol import NO, YES
-from askless.assumptions.registry import from_json
+from askless.assumptions.registry import from_json, parse
 from askless.errors import InputError
 from askless.space import space_of
 from tests.certified import confirmed
@@ -130,6 +130,62 @@ def test_allowed_directions_are_found_whenever_they_exist(seed):
 )
 def test_text_survives_storage(directions, text):
     assert str(from_json(json.loads(json.dumps(Monotone(directions).to_json())))) == text
+    assert str(parse(text)) == text
+
+
+ODD_NAMES = ["a, b", "load (MW", ") | convex", "R&D", '5" disk', "all", "up", "no", "x up", " y"]
+ODD_NAMES += ["", "back\\", '"', "two\nlines", "größe", "7", "no claim", "a up, b"]
+
+
+@pytest.mark.parametrize("names", [*([name] for name in ODD_NAMES), ODD_NAMES])
+def test_text_reads_back_whatever_the_names_hold(names):
+    assumption = Monotone(dict(zip(names, itertools.cycle([1, 0, -1])))) & "convex" | "halfspace"
+    assert parse(str(assumption)).to_json() == assumption.to_json()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("monotone", "needs directions"),
+        ("monotone(load sideways)", "'load sideways'"),
+        ("monotone(load down,)", "cannot read ''"),
+        ("monotone(up, load down)", "only some"),
+        ("monotone(all up, load down)", "only some"),
+        ("monotone(load up, load down)", "'load' two directions"),
+        ('monotone("a"b up)', "quote it"),
+    ],
+)
+def test_bad_text_is_named(text, message):
+    with pytest.raises(InputError, match=message):
+        parse(text)
+
+
+def with_columns(count=200, **more):
+    rows = np.column_stack([np.random.default_rng(0).random(count), *more.values()])
+    return space_of(rows, ["load", *more]), rows
+
+
+@pytest.mark.parametrize(
+    ("more", "named"),
+    [
+        ({"RunOrder": np.arange(200), "site": np.arange(200) % 20}, "'RunOrder',"),
+        ({"id": np.arange(200).clip(max=190)}, "'id',"),
+        ({"time": np.random.default_rng(1).random(200)}, "'time',"),
+        ({"count": 16, "RunOrder": np.arange(16)}, "'RunOrder',"),
+        ({"plate": np.arange(200) // 14, "well": np.arange(200) % 14}, "'plate', 'well',"),
+    ],
+)
+@pytest.mark.parametrize("text", ["monotone(load up)", "halfspace | monotone(load up)"])
+def test_a_column_that_keeps_rows_from_comparing_is_refused(text, more, named):
+    with pytest.raises(InputError, match=f"no direction for {named} where"):
+        parse(text).require_useful(*with_columns(**more))
+
+
+def test_other_columns_with_no_direction_are_accepted():
+    switches = {f"on{k}": np.arange(200) >> k & 1 for k in range(8)}
+    for more in ({"hour": np.arange(200) % 24}, switches, {"count": 5, "kind": np.arange(5)}):
+        parse("monotone(load up)").require_useful(*with_columns(**more))
+    parse("convex & monotone(load up)").require_useful(*with_columns(time=np.arange(200)))
 
 
 @pytest.mark.parametrize(

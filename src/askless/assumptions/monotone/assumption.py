@@ -8,6 +8,7 @@ from typing import Any, Self, cast
 
 import numpy as np
 
+from askless.assumptions.monotone import text
 from askless.assumptions.monotone.check import dominates
 from askless.assumptions.monotone.choose.guide import MonotoneGuide
 from askless.assumptions.monotone.prove import MonotoneClosure, MonotoneView
@@ -22,10 +23,15 @@ from askless.assumptions.protocol import (
     Verdicts,
 )
 from askless.errors import InputError
-from askless.points import Bools, Floats
+from askless.points import Bools, Floats, distinct, sample_positions, take
 from askless.space import ByColumn, Space, directions_in
 
-_FEW_VALUES = 100
+# Rows compare only where they agree in each column with no direction, so every group of such rows
+# costs at least one call. Columns with so few values pass for categories, whatever that costs.
+_FEW_VALUES = 12
+_MOST_GROUPS_PER_ROW = 0.8
+_ROWS_COUNTED = 100_000
+_MANY_STEPS = 100  # a region is learned anew for each step of a column with no direction
 
 
 class Monotone(Assumption):
@@ -41,7 +47,7 @@ class Monotone(Assumption):
     name = "monotone"
 
     def __init__(self, directions: ByColumn) -> None:
-        self.directions: dict[str, int] | list[int] | int
+        self.directions: text.Directions
         given = directions if isinstance(directions, Mapping) else np.asarray(directions, object)
         if isinstance(given, Mapping):
             self.directions = {str(k): _direction(v, f" of {k!r}") for k, v in given.items()}
@@ -79,9 +85,26 @@ class Monotone(Assumption):
     def forces_box(self, closure: Closure, lower: Floats, upper: Floats) -> bool:
         return cast(MonotoneClosure, closure).forces_box(lower, upper)
 
+    def require_useful(self, space: Space, rows: Floats) -> None:
+        loose = np.flatnonzero(self.directions_in(space) == 0)
+        if not len(loose) or not len(rows):
+            return
+        sample = take(rows, sample_positions(len(rows), _ROWS_COUNTED))
+        counts = np.array([len(np.unique(sample[:, column])) for column in loose])
+        varied, most = loose[counts > _FEW_VALUES], _MOST_GROUPS_PER_ROW * len(distinct(sample))
+        if len(varied) and len(distinct(sample[:, varied])) > most:
+            alone = loose[counts > max(most, _FEW_VALUES)]
+            names = ", ".join(repr(space.columns[at]) for at in (alone if len(alone) else varied))
+            raise InputError(
+                f"monotone has no direction for {names}, where nearly every row differs, so one "
+                "row's answer would say nothing about another. Leave out a column that the "
+                "oracle does not read, such as an id, with columns= (--columns). Otherwise give "
+                'it a direction, or assume "convex & monotone(...)"'
+            )
+
     def outlook(self, space: Space) -> str | None:
         loose = (self.directions_in(space) == 0) & (
-            space.upper - space.lower > _FEW_VALUES * space.steps
+            space.upper - space.lower > _MANY_STEPS * space.steps
         )
         if not loose.any():
             return None
@@ -98,15 +121,12 @@ class Monotone(Assumption):
     def from_json(cls, stored: dict[str, Any]) -> Self:
         return cls(stored["directions"])
 
+    @classmethod
+    def from_text(cls, arguments: str) -> Self:
+        return cls(text.read(arguments))
+
     def __str__(self) -> str:
-        words = {1: "up", -1: "down", 0: "no claim"}
-        if isinstance(self.directions, dict):
-            parts = [f"{name} {words[way]}" for name, way in self.directions.items()]
-        elif len(ways := np.unique(self.directions)) == 1:
-            parts = [f"all {words[ways[0]]}"]
-        else:
-            parts = [words[way] for way in np.ravel(self.directions)]
-        return f"monotone({', '.join(parts)})"
+        return f"monotone({text.write(self.directions)})"
 
     def __repr__(self) -> str:
         return f"Monotone({self.directions!r})"
