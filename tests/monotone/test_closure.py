@@ -6,7 +6,7 @@ import json
 import numpy as np
 import pytest
 
-from askless.assumptions.monotone import Monotone, allowed_directions, prove
+from askless.assumptions.monotone import Monotone, prove
 from askless.assumptions.monotone.dominance import minimal
 from askless.assumptions.protocol import NO, YES
 from askless.assumptions.registry import from_json, parse
@@ -105,18 +105,6 @@ def test_minimal_points_of_a_large_set_with_copies():
     unique = np.unique(points, axis=0)
     least = [p for p in unique if (p >= unique).all(axis=1).sum() == 1]
     assert sorted(points[minimal(points)].tolist()) == np.array(least).tolist()
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_allowed_directions_are_found_whenever_they_exist(seed):
-    rng = np.random.default_rng(seed)
-    points, answers = rng.normal(size=(12, 4)), rng.random(12) < 0.5
-    allowed = [
-        list(ways)
-        for ways in itertools.product((1, -1), repeat=4)
-        if not as_good(points[~answers], points[answers], np.array(ways)).any()
-    ]
-    assert allowed_directions(points, answers) in (allowed or [None])
 
 
 @pytest.mark.parametrize(

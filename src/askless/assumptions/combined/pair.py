@@ -4,8 +4,13 @@ from __future__ import annotations
 
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
 from askless.assumptions import registry
+from askless.assumptions.monotone import Monotone
 from askless.assumptions.protocol import Assumption
+from askless.points import Floats
+from askless.space import Space
 
 
 class Pair(Assumption):
@@ -28,3 +33,13 @@ class Pair(Assumption):
 
     def __repr__(self) -> str:
         return f"{self.first!r} {self.sign} {self.second!r}"
+
+
+def stated_directions(assumption: Assumption, space: Space) -> Floats:
+    """Each column's direction in the monotone parts, or 0 where they give none or disagree."""
+    if isinstance(assumption, Pair):
+        first, second = (stated_directions(a, space) for a in (assumption.first, assumption.second))
+        return np.sign(first + second)
+    if isinstance(assumption, Monotone):
+        return assumption.directions_in(space)
+    return np.zeros(space.width)
