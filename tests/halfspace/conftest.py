@@ -12,7 +12,7 @@ def closure_of():
     def build(rows, points, answers, directions=None, **options):
         rows = np.asarray(rows, dtype=float)
         space = space_of(rows, [f"x{i}" for i in range(rows.shape[1])], **options)
-        closure = Halfspace().closure(space, directions)
+        closure = Halfspace().with_directions(directions).closure(space)
         closure.record(np.asarray(points, dtype=float), np.asarray(answers, dtype=bool))
         return closure
 

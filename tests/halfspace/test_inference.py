@@ -8,10 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 
+import askless
 from askless import Halfspace
-from askless.assumptions.halfspace import checker
-from askless.assumptions.protocol import NO, UNKNOWN, YES
+from askless.assumptions.halfspace import check
+from askless.assumptions.halfspace.coordinates import Coordinates
+from askless.assumptions.halfspace.prove import cone, slices, solvers
+from askless.assumptions.halfspace.prove.ellipsoid import Ellipsoid
+from askless.assumptions.protocol import NO, UNKNOWN, YES, Transcript
 from askless.space import space_of
+from tests.certified import confirmed
 
 
 def signed(points, yes):
@@ -38,7 +43,11 @@ def test_verdicts_hold_under_every_shift_and_few_are_missed(seed, width, margin,
     points, others = rows[:40], rows[40:]
     answers = (points + margin * rng.choice([-1, 1], points.shape)) @ weights >= 0.3
     directions = np.sign(weights) * (np.arange(width) == 0) if monotone else None
-    closure = Halfspace().closure(space_of(rows, list("abc"[:width]), margin=margin), directions)
+    closure = (
+        Halfspace()
+        .with_directions(directions)
+        .closure(space_of(rows, list("abc"[:width]), margin=margin))
+    )
     closure.record(points, answers)
     assert closure.conflict() is None
     verdicts = closure.infer(others)
@@ -47,7 +56,7 @@ def test_verdicts_hold_under_every_shift_and_few_are_missed(seed, width, margin,
         if verdicts[at] == UNKNOWN:
             for side in (YES, NO):
                 assert can_be_otherwise(points, answers, others[at], side, 3 * margin, directions)
-        elif width > 1 or not monotone:  # one monotone column is all dominance, with no margin
+        else:
             assert not can_be_otherwise(
                 points, answers, others[at], verdicts[at], margin, directions
             )
@@ -73,9 +82,11 @@ def test_bulk_and_single_proofs_agree_and_explain_themselves(closure_of, width):
             error = proof.weights @ cited - verdicts[at] * np.append(rows[at], 1)
             assert (np.abs(error) <= 1e-9 * proof.weights @ np.abs(cited)).all()
     known = verdicts != UNKNOWN
-    assert closure.verify(rows[known], verdicts[known]).all()
-    assert not closure.verify(rows[known], -verdicts[known]).any()
-    assert not closure.verify(rows[~known], np.sign(scores[~known]).astype(np.int8)).any()
+    assert confirmed(Halfspace(), closure, rows[known], verdicts[known]).all()
+    assert not confirmed(Halfspace(), closure, rows[known], -verdicts[known]).any()
+    assert not confirmed(
+        Halfspace(), closure, rows[~known], np.sign(scores[~known]).astype(np.int8)
+    ).any()
 
 
 def test_a_verdict_stays_verifiable_after_more_answers(closure_of):
@@ -87,7 +98,9 @@ def test_a_verdict_stays_verifiable_after_more_answers(closure_of):
     for count in (20, 47, 90):
         verdicts = closure_of(rows, points[:count], answers[:count], margin=0.05).infer(rows[120:])
         known = verdicts != UNKNOWN
-        assert known.any() and final.verify(rows[120:][known], verdicts[known]).all()
+        assert (
+            known.any() and confirmed(Halfspace(), final, rows[120:][known], verdicts[known]).all()
+        )
 
 
 def test_faces_are_inferable_but_a_slanted_edge_is_not(closure_of):
@@ -104,7 +117,7 @@ def test_flat_answers_in_wider_bounds_force_only_their_slice(closure_of):
 
 
 def test_directions_add_to_what_is_forced(closure_of):
-    points, others = [[0, 2], [2, 0], [0, 0]], np.array([[3, 0], [1, 1.5], [-1, -1], [3, -1.0]])
+    points, others = [[0, 2], [2, 0], [0, 0]], np.array([[3, 0.1], [1, 1.5], [-1, -1], [3, -1.0]])
     plain = closure_of(others, points, [True, True, False], bounds=(-5, 5))
     directed = closure_of(others, points[:2], [True, True], np.ones(2), bounds=(-5, 5))
     assert plain.infer(others).tolist() == [YES, YES, NO, UNKNOWN]
@@ -135,23 +148,88 @@ def test_supports_are_the_yeses_that_nothing_else_implies(closure_of):
 
 
 def test_the_checker_refuses_bad_certificates():
-    facets, target = np.array([[1.0, 1], [-1, 1]]), np.array([[0.0, 2]])
-    assert checker.sums_to(facets, np.array([[1.0, 1]]), target).all()
-    assert not checker.sums_to(facets, np.array([[1, 1 + 1e-9]]), target).any()
-    assert not checker.sums_to(facets, np.array([[2.0, -1]]), np.array([[3.0, 1]])).any()
-    assert checker.first_envelope(facets, np.full((2, 2), 0.01), facets.T) is not None
-    assert checker.first_envelope(facets, np.full((2, 2), 0.9), facets.T) is None
-    assert checker.first_envelope(facets, np.full((2, 2), 0.01), np.ones((2, 2))) is None
+    cuts, target = np.array([[1.0, 1], [-1, 1]]), np.array([[0.0, 2]])
+    assert check.sums_to(cuts, np.array([[1.0, 1]]), target).all()
+    assert not check.sums_to(cuts, np.array([[1, 1 + 1e-9]]), target).any()
+    assert not check.sums_to(cuts, np.array([[2.0, -1]]), np.array([[3.0, 1]])).any()
+    assert check.first_envelope(cuts, np.full((2, 2), 0.01), cuts.T) is not None
+    assert check.first_envelope(cuts, np.full((2, 2), 0.9), cuts.T) is None
+    assert check.first_envelope(cuts, np.full((2, 2), 0.01), np.ones((2, 2))) is None
 
 
 def test_no_mix_makes_the_screen_pass_a_point_that_is_not_forced():
-    rng = np.random.default_rng(0)
-    facets = signed(np.array([[-1.0], [1]]), [True, True])
-    vectors = signed(np.linspace(-3, 3, 601)[:, None], np.ones(601, bool))
-    envelope, passed = np.array([[0.0, 1], [0, 1]]), 0
+    rng, points = np.random.default_rng(0), np.linspace(-3, 3, 601)[:, None]
+    coords = Coordinates.of(space_of(points, ["x"]), None)
+    cuts, passed = coords.signed(np.array([[-1.0], [1]]), np.ones(2, bool)), 0
     for mix in rng.normal(size=(200, 2, 2)):
-        screen = checker.Screen.of(facets, envelope, mix, np.full(2, 3), np.zeros(2))
-        sides = screen.sides((vectors @ screen.axes).T)
-        assert (sides >= 0).all() and not sides[np.abs(vectors[:, 0]) > 1 + 1e-9].any()
+        sides = check.Screen(coords, cuts, np.array([[0.0, 2], [0, 1]]), mix).sides(points)
+        assert (sides >= 0).all() and not sides[np.abs(points[:, 0]) > 1].any()
         passed += sides.sum()
     assert passed > 0
+
+
+def some_answers(closure_of, **options):
+    rows = np.random.default_rng(0).normal(size=(400, 3))
+    truth = np.where(rows @ [1, -2, 0.5] >= 0.3, YES, NO).astype(np.int8)
+    return closure_of(rows, rows[:12], truth[:12] == YES, **options), rows[12:], truth[12:]
+
+
+@pytest.mark.parametrize("lie", ["weights", "screen", "envelope", "slice", "verdicts"])
+def test_no_lying_solver_gets_an_unforced_label_confirmed(closure_of, monkeypatch, lie):
+    honest, rows, _ = some_answers(closure_of, margin=0.03)
+    forced = honest.infer(rows)
+
+    def no_margin(vectors, margins):
+        return 0 * np.eye(4), find_envelope(vectors, margins)[1]
+
+    find_envelope = slices.find_envelope
+    with monkeypatch.context() as patch:
+        if lie == "weights":
+            patch.setattr(solvers, "sums_to", lambda cuts, weights, _: np.ones(len(weights), bool))
+            patch.setattr(solvers, "_NEAR", (1.0, 1.0))
+            patch.setattr(cone, "MANY", 1000)
+        if lie == "screen":
+            patch.setattr(check.Screen, "sides", lambda self, points: np.ones(len(points)))
+        if lie == "envelope":
+            patch.setattr(slices, "find_envelope", no_margin)
+        liar = some_answers(closure_of, margin=0.03)[0]
+        claims, certificate = liar.infer(rows), liar.certify(rows, forced)
+    if lie in ("slice", "verdicts"):
+        claims = np.where(forced == UNKNOWN, YES, -forced).astype(np.int8)
+        certificate = honest.certify(rows, forced)
+        for argument in certificate:
+            argument.verdicts = claims
+            argument.fixed = np.arange(lie == "slice")
+    transcript = Transcript(honest.space, honest.points, honest.answers, honest.headroom)
+    unforced = (claims != forced) & (claims != UNKNOWN)
+    assert unforced.any()
+    assert not Halfspace().confirms(transcript, rows, claims, certificate)[unforced].any()
+
+
+def test_verify_fails_on_every_wrong_label_of_a_lying_run(monkeypatch, tmp_path):
+    def always(self, targets):
+        yield check.Sums(np.arange(len(targets)), np.arange(1), np.ones((len(targets), 1)))
+
+    monkeypatch.setattr(cone.Cone, "sums", always)
+    rows = np.random.default_rng(0).normal(size=(2000, 4))
+    options = {"assume": "halfspace", "audit": 0, "budget": 12, "journal": tmp_path / "j"}
+    labels = askless.label(rows, lambda x: x.sum() >= 0.3, **options)
+    wrong = np.count_nonzero(np.where(rows.sum(axis=1) >= 0.3, labels.no, labels.yes))
+    assert askless.verify(tmp_path / "j", labels).failed >= wrong > 0
+
+
+@pytest.mark.parametrize("certificate", [None, 3, [None], ["text"]])
+def test_a_malformed_certificate_confirms_nothing(closure_of, certificate):
+    closure, rows, truth = some_answers(closure_of)
+    transcript = Transcript(closure.space, closure.points, closure.answers, closure.headroom)
+    assert not Halfspace().confirms(transcript, rows, truth, certificate).any()
+
+
+def test_no_hint_changes_a_verdict(closure_of):
+    closure, rows, _ = some_answers(closure_of)
+    forced, rng = closure.infer(rows[:40]), np.random.default_rng(0)
+    shapes = [np.zeros((4, 4)), np.full((4, 4), np.nan), np.eye(3), *rng.normal(size=(3, 4, 4))]
+    for hint in ["text", *(Ellipsoid(axes, axes[0], axes[1]) for axes in shapes)]:
+        closure.view().hint(hint)
+        assert closure.conflict() is None
+        assert (closure.infer(rows[:40]) == forced).all()

@@ -79,7 +79,8 @@ def test_inequalities_keep_to_the_flat(closure_of):
     points = np.column_stack([rng.dirichlet(np.ones(3), 300), np.full(300, 7)])
     yes = points[:, 0] >= points[:, 1]
     closure = closure_of(points, points, yes)
-    rows, ends = closure.inequalities(20, points[yes])
+    (found,) = askless.Halfspace().inequalities(closure, 20, points[yes])
+    rows, ends = found.A, found.b
     assert (points[yes] @ rows.T <= ends + 1e-12).all(axis=1).mean() > 0.6
     corners = vertices(rows, ends, rng.normal(size=(20, 4)))
     assert corners[:, :3].sum(axis=1) == pytest.approx(1) and (corners[:, 3] == 7).all()
@@ -98,7 +99,9 @@ def test_a_box_is_forced_when_its_corners_are(closure_of, width, used):
     signs = np.array(list(itertools.product((-1, 1), repeat=width)))
     claims = []
     for reach in np.array([0.5, 0.9, 0.98, 0.999, 1.01]) / weights.sum():
-        claims.append(closure.forces_box(np.full(width, -reach), np.full(width, reach)))
+        claims.append(
+            askless.Halfspace().forces_box(closure, np.full(width, -reach), np.full(width, reach))
+        )
         assert not claims[-1] or (closure.infer(signs * reach) == YES).all()
     assert claims[:2] == [True, True] and not claims[-1]
 

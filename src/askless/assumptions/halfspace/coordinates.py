@@ -1,4 +1,7 @@
-"""Coordinates in which a rule is one vector: a point is a yes when `vector @ rule >= 0`."""
+"""Homogeneous coordinates: a rule is one vector, and a point is a yes if `vector @ rule >= 0`.
+
+That product is the point's *height*.
+"""
 
 from __future__ import annotations
 
@@ -8,48 +11,58 @@ from functools import cached_property
 
 import numpy as np
 
-from askless.assumptions.halfspace.checker import NOISE
 from askless.points import Bools, Floats, Indices
 from askless.space import Space
 
+# Every margin includes this share of its vector's size, and a sum may miss its target by a
+# quarter of it. Errs toward "unknown".
+NOISE = 2.0**-40
+_LEAST_UNIT = 1 / 20  # of a column's deviation: smaller would make its tail dwarf the others
 # In standard units. Errs toward keeping a column free, which only leaves more points unknown.
 _NO_SLOPE = 1e-9
 _FLOAT64_ROUNDING = 2.0**-50  # of a value before it is centred; errs toward "unknown"
 
 
 @dataclass(frozen=True, eq=False)
-class Chart:
+class Coordinates:
     """The free columns of a flat, in standard units, followed by a 1.
 
     `slopes[i]` is how every column moves with free column i. `directions` holds the known sign of
-    each column's weight, or 0.
+    each column's weight, or 0. In a slice, the `fixed` columns are constant.
     """
 
     space: Space
     directions: Floats
     free: Indices
     slopes: Floats
+    fixed: Indices
 
     @classmethod
-    def of(cls, space: Space, directions: Floats) -> Chart:
-        """The chart of the whole flat.
+    def of(cls, space: Space, directions: Floats | None) -> Coordinates:
+        """The coordinates of the whole flat.
 
         A long tail on one side inflates a column's deviation, and the prior would then put the
         plane far from most rows. So the unit is at most the distance to the nearer bound.
         """
         nearer = np.minimum(space.centre - space.lower, space.upper - space.centre)
-        skewed = np.clip(nearer, space.scale / 20, space.scale)
+        skewed = np.clip(nearer, _LEAST_UNIT * space.scale, space.scale)
         space = replace(space, scale=np.where(nearer > 0, skewed, space.scale))
         free = space.flat.free
         slopes = space.flat.slopes * space.scale[free, None] / space.scale
-        return cls(space, directions, free, slopes)
+        directions = np.zeros(space.width) if directions is None else directions
+        return cls(space, directions, free, slopes, free[:0])
 
     @property
     def size(self) -> int:
         return len(self.free) + 1
 
-    def fixing(self, columns: Indices) -> Chart:
-        """The chart of a slice in which these columns are constant."""
+    @cached_property
+    def moves(self) -> Bools:
+        """Which columns are not constant."""
+        return np.any(self.slopes, axis=0)
+
+    def fixing(self, columns: Indices) -> Coordinates:
+        """The coordinates of a slice in which these columns are constant."""
         free, slopes = self.free, self.slopes
         for column in columns:
             moves = slopes[:, column]
@@ -58,7 +71,8 @@ class Chart:
                 others = np.arange(len(free)) != pivot
                 slopes = (slopes - np.outer(moves / moves[pivot], slopes[pivot]))[others]
                 free = free[others]
-        return Chart(self.space, self.directions, free, slopes * (np.abs(slopes) > _NO_SLOPE))
+            slopes = slopes * (np.abs(slopes) > _NO_SLOPE)
+        return replace(self, free=free, slopes=slopes, fixed=np.append(self.fixed, columns))
 
     def vectors(self, points: Floats) -> Floats:
         vectors = np.ones((len(points), self.size))
@@ -68,6 +82,19 @@ class Chart:
     def signed(self, points: Floats, yes: Bools) -> Floats:
         """The vectors of the yeses, and the opposites of those of the noes."""
         return self.vectors(points) * np.where(yes, 1.0, -1.0)[:, None]
+
+    def exact_cuts(self, points: Floats, answers: Bools) -> Floats:
+        """All that is known of the rule if there is no margin: the directions, then the answers."""
+        return np.concatenate([self.harmless_moves, self.signed(points, answers)])
+
+    def system(self, points: Floats, answers: Bools) -> tuple[Floats, Floats]:
+        """The exact cuts, and the margins of each."""
+        margins = np.concatenate([np.full(self.harmless_moves.shape, NOISE), self.margins(points)])
+        return self.exact_cuts(points, answers), margins
+
+    def targets(self, points: Floats, yes: Bools, envelope: Floats) -> Floats:
+        """What must be a sum of cuts for each point to have this verdict: see `check.py`."""
+        return self.signed(points, yes) - self.margins(points) @ envelope
 
     def points(self, vectors: Floats) -> Floats:
         """The points that these vectors stand for. In a slice, only the free columns are right."""

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from askless.assumptions.halfspace import synthesis
-from askless.assumptions.halfspace.chart import Chart
-from askless.assumptions.halfspace.forecast import Forecast
-from askless.assumptions.protocol import Closure, Turn
+from askless.assumptions.halfspace.choose import synthesis
+from askless.assumptions.halfspace.choose.belief import Forecast, Forecaster
+from askless.assumptions.halfspace.coordinates import Coordinates
+from askless.assumptions.protocol import ClosureView, Turn
 from askless.points import Floats, sample_positions
 
 _DRAWS = 256
@@ -25,24 +25,24 @@ class RegionChooser:
 
     def __init__(
         self,
-        chart: Chart,
-        forecast: Callable[[Floats], Forecast],
-        closure: Closure,
+        coords: Coordinates,
+        forecast: Forecaster,
+        closure: ClosureView,
         targets: Floats,
         rng: np.random.Generator,
     ) -> None:
-        self._chart, self._forecast, self._closure, self._rng = chart, forecast, closure, rng
-        self._targets = chart.vectors(targets[sample_positions(len(targets), _TARGETS)])
+        self._coords, self._forecast, self._closure, self._rng = (coords, forecast, closure, rng)
+        self._targets = coords.vectors(targets[sample_positions(len(targets), _TARGETS)])
 
     def propose(self, turn: Turn) -> Floats | None:
-        chart, forecast = self._chart, self._forecast(turn.pending)
+        coords, forecast = self._coords, self._forecast(turn.pending, self._rng)
         drawn = self._draw(_DRAWS)
         scores, bearings = forecast.place(drawn)
-        near = np.argsort(np.abs(scores))[: max(32, 4 * chart.size)]
+        near = np.argsort(np.abs(scores))[: max(32, 4 * coords.size)]
         focus = forecast.focus(bearings[near], 1.0)
         for aim, vectors in self._candidates(forecast, focus, drawn[near[:_SLID]]):
-            points = synthesis.appraise(chart, aim, focus, vectors)[0][:_DRAWS]
-            scores = forecast.place(chart.vectors(points))[0]
+            points = synthesis.appraise(coords, aim, focus, vectors)[0][:_DRAWS]
+            scores = forecast.place(coords.vectors(points))[0]
             if (point := synthesis.first_open(self._closure, turn, points, scores)) is not None:
                 return point
         return None
@@ -52,9 +52,9 @@ class RegionChooser:
     ) -> Iterator[tuple[Forecast, Floats]]:
         """A few good ones; then many, since a coarse grid rounds most of them off the plane."""
         for aim in (forecast.toward(self._targets, _PULL_REACH, self._pull()), forecast):
-            yield aim, synthesis.in_box(self._chart, aim, focus, near)
+            yield aim, synthesis.in_box(self._coords, aim, focus, near)
         drawn = self._draw(8 * _DRAWS)
-        slid = synthesis.slid_onto_plane(self._chart, forecast.rule, drawn)
+        slid = synthesis.slid_onto_plane(self._coords, forecast.rule, drawn)
         yield forecast, np.vstack([drawn, slid])
 
     def _pull(self) -> float:
@@ -70,7 +70,7 @@ class RegionChooser:
 
     def _draw(self, count: int) -> Floats:
         """Targets, jittered by their own spread and, when they are few, by that of the bounds."""
-        targets, (low, high) = self._targets, self._chart.box
+        targets, (low, high) = self._targets, self._coords.box
         centres, plus, minus = targets[self._rng.integers(len(targets), size=(3, count))]
         spread = self._rng.standard_normal(centres.shape) * (high - low) / (4 + len(targets))
         return np.clip(centres + (plus - minus) / 2 + spread, low, high)

@@ -6,15 +6,13 @@ it should decide more rows than the best row would, itself included.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.special import ndtr
 
-from askless.assumptions.halfspace import synthesis
-from askless.assumptions.halfspace.chart import Chart
-from askless.assumptions.halfspace.forecast import SURELY_OPEN, Forecast, worth
-from askless.assumptions.halfspace.shortlist import Shortlist
+from askless.assumptions.halfspace.choose import synthesis
+from askless.assumptions.halfspace.choose.belief import SURELY_OPEN, Forecast, Forecaster, worth
+from askless.assumptions.halfspace.choose.shortlist import Shortlist
+from askless.assumptions.halfspace.coordinates import Coordinates
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import UNKNOWN, Turn
 from askless.points import Bools, Floats, Indices
@@ -33,16 +31,16 @@ _CROWD = 20  # open rows per column that are too many to ask one by one
 
 
 class LabelChooser:
-    """`forecast` gives the present belief, given the questions in flight."""
-
-    def __init__(self, chart: Chart, forecast: Callable[[Floats], Forecast], pool: Pool) -> None:
-        self._chart, self._forecast, self._pool = chart, forecast, pool
+    def __init__(
+        self, coords: Coordinates, forecast: Forecaster, pool: Pool, rng: np.random.Generator
+    ) -> None:
+        self._coords, self._forecast, self._pool, self._rng = coords, forecast, pool, rng
         # Rows that score within this are counted as open without a proof either way.
-        self._reach = _REACH * np.sqrt(chart.size + 1.0)
-        self._shortlist = Shortlist(chart, pool.rows, 3 * self._reach)
+        self._reach = _REACH * np.sqrt(coords.size + 1.0)
+        self._shortlist = Shortlist(coords, pool.rows, 3 * self._reach)
 
     def propose(self, turn: Turn) -> Floats | None:
-        forecast = self._forecast(turn.pending)
+        forecast = self._forecast(turn.pending, self._rng)
         while (question := self._choose(forecast, turn)) is None:
             if self._shortlist.is_sample:
                 self._shortlist.grow(forecast)
@@ -58,7 +56,7 @@ class LabelChooser:
         if not forecast.rule.any():  # nothing is known, so start from a typical row
             distances = _EVEN * np.tanh(np.abs(shortlist.vectors).mean(axis=1))
         order = np.argsort(distances)[: np.count_nonzero(distances < shortlist.limit)]
-        too_few = 4 * self._chart.size + 16
+        too_few = 4 * self._coords.size + 16
         if shortlist.is_sample and np.count_nonzero(distances < self._reach) < too_few:
             return None
         batch = 1
@@ -98,7 +96,7 @@ class LabelChooser:
         It lies between rows, unless the bounds were given or leaving the rows saves many calls:
         when a class is rare, or when a crowd of open rows has no even question between them.
         """
-        chart, closure, rows = self._chart, self._pool.closure, self._shortlist.vectors
+        coords, closure, rows = self._coords, self._pool.closure, self._shortlist.vectors
         open_rows = np.trace(focus)
         if np.log(2) * open_rows < to_beat:
             return None
@@ -109,19 +107,19 @@ class LabelChooser:
             forecast = forecast.toward(rows, self._reach, _PULL)
 
         def best_of(*kinds: Floats) -> Floats | None:
-            points, scores, values = synthesis.appraise(chart, forecast, focus, np.vstack(kinds))
+            points, scores, values = synthesis.appraise(coords, forecast, focus, np.vstack(kinds))
             # When no question has even odds, `worth` is blind to what a likely answer proves.
             bolder = (np.abs(scores) > 2 * _EVEN) & (np.abs(scores) < nearest - 0.05)
-            wanted = (values > to_beat) | (bolder & (open_rows > 2 * chart.size))
+            wanted = (values > to_beat) | (bolder & (open_rows > 2 * coords.size))
             return synthesis.first_open(closure, turn, points[wanted], scores[wanted])
 
         between = synthesis.between(forecast, focus, rows[:_ROWS_PAIRED])
-        if not (is_lopsided or chart.space.bounds_given):
+        if not (is_lopsided or coords.space.bounds_given):
             point = best_of(between)
-            is_stalled = has_looked and nearest > 1 and open_rows > _CROWD * chart.size
+            is_stalled = has_looked and nearest > 1 and open_rows > _CROWD * coords.size
             if point is not None or not is_stalled:
                 return point
-        return best_of(between, synthesis.in_box(chart, forecast, focus, rows[:_ROWS_SLID]))
+        return best_of(between, synthesis.in_box(coords, forecast, focus, rows[:_ROWS_SLID]))
 
     def _is_lopsided(self, forecast: Forecast) -> bool:
         share = ndtr(forecast.place(self._shortlist.sample)[0]).mean()

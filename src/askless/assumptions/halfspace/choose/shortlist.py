@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from askless.assumptions.halfspace.chart import Chart
-from askless.assumptions.halfspace.forecast import Forecast
+from askless.assumptions.halfspace.choose.belief import Forecast
+from askless.assumptions.halfspace.coordinates import Coordinates
 from askless.assumptions.protocol import UNKNOWN, Verdicts
 from askless.points import Bools, Floats, Indices, blocks, locate, sample_positions, take
 
@@ -27,10 +27,10 @@ class Shortlist:
     points: Floats
     vectors: Floats
 
-    def __init__(self, chart: Chart, rows: Floats, limit: float) -> None:
-        self._chart, self._rows, self.limit = chart, rows, limit
-        self._capacity = max(2048, 64 * chart.size)
-        self._seen = min(len(rows), max(_FIRST_SAMPLE, 16 * chart.size))
+    def __init__(self, coords: Coordinates, rows: Floats, limit: float) -> None:
+        self._coords, self._rows, self.limit = coords, rows, limit
+        self._capacity = max(2048, 64 * coords.size)
+        self._seen = min(len(rows), max(_FIRST_SAMPLE, 16 * coords.size))
         self._hold(sample_positions(len(rows), self._seen))
         self.sample = self.vectors[:: max(1, self._seen // 256)]
         self.weight = len(rows) / self._seen
@@ -73,10 +73,10 @@ class Shortlist:
     def _hold(self, positions: Indices) -> None:
         self.positions = positions
         self.points = take(self._rows, positions)
-        self.vectors = self._chart.vectors(self.points)
+        self.vectors = self._coords.vectors(self.points)
 
     def _hold_nearest(self, forecast: Forecast, parts: Iterable[tuple[Indices, Floats]]) -> None:
-        place = self._chart.placer(np.column_stack([forecast.rule, forecast.axes]))
+        place = self._coords.placer(np.column_stack([forecast.rule, forecast.axes]))
         found, distances = np.empty(0, dtype=np.intp), np.empty(0)
         most = self.limit**2
         for positions, block in parts:

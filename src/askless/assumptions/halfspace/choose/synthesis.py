@@ -1,33 +1,33 @@
-"""Made-up points on the estimated boundary, as vectors of a chart."""
+"""Made-up points on the estimated boundary, as vectors in homogeneous coordinates."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from askless.assumptions.halfspace.chart import Chart
-from askless.assumptions.halfspace.forecast import SURELY_OPEN, Forecast, worth
-from askless.assumptions.protocol import UNKNOWN, Closure, Turn
+from askless.assumptions.halfspace.choose.belief import SURELY_OPEN, Forecast, worth
+from askless.assumptions.halfspace.coordinates import Coordinates
+from askless.assumptions.protocol import UNKNOWN, ClosureView, Turn
 from askless.points import Floats
 
 
 def appraise(
-    chart: Chart, forecast: Forecast, focus: Floats, vectors: Floats
+    coords: Coordinates, forecast: Forecast, focus: Floats, vectors: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """The vectors as points that look real, with their scores and worth, the best first.
 
     A point that is less uncertain than its margin is left out: its answer would prove nothing.
     """
-    points = chart.space.snap(chart.points(vectors))
-    vectors = chart.vectors(points)
+    points = coords.space.snap(coords.points(vectors))
+    vectors = coords.vectors(points)
     scores, bearings = forecast.place(vectors)
     values = worth(scores, bearings, focus)
     spreads = np.einsum("ij,ij->i", vectors @ forecast.axes, bearings)
     order = np.argsort(-values)
-    order = order[(spreads > chart.margins(points) @ np.abs(forecast.rule))[order]]
+    order = order[(spreads > coords.margins(points) @ np.abs(forecast.rule))[order]]
     return points[order], scores[order], values[order]
 
 
-def first_open(closure: Closure, turn: Turn, points: Floats, scores: Floats) -> Floats | None:
+def first_open(closure: ClosureView, turn: Turn, points: Floats, scores: Floats) -> Floats | None:
     """The first of these points that may be asked and is not forced."""
     allowed = np.flatnonzero(turn.allows(points)) if len(points) else np.arange(0)
     for part in filter(len, (allowed[:1], allowed[1:4], allowed[4:])):
@@ -46,25 +46,25 @@ def crossings(starts: Floats, ends: Floats, rule: Floats) -> Floats:
     return starts + (ends - starts) * np.minimum(np.maximum(share, 0.0), 1.0)[:, None]
 
 
-def lowest_corners(chart: Chart, rules: Floats) -> Floats:
+def lowest_corners(coords: Coordinates, rules: Floats) -> Floats:
     """The corner of the bounds that each rule likes least."""
-    low, high = chart.box
+    low, high = coords.box
     return np.where(rules > 0, low, high)
 
 
-def slid_onto_plane(chart: Chart, rule: Floats, vectors: Floats) -> Floats:
+def slid_onto_plane(coords: Coordinates, rule: Floats, vectors: Floats) -> Floats:
     """Each vector moved toward the far corner of the other side, until it meets the plane."""
     sides = np.where(vectors @ rule >= 0, 1.0, -1.0)[:, None]
-    return crossings(vectors, lowest_corners(chart, sides * rule), rule)
+    return crossings(vectors, lowest_corners(coords, sides * rule), rule)
 
 
-def furthest_on_plane(chart: Chart, rule: Floats, aims: Floats) -> Floats:
+def furthest_on_plane(coords: Coordinates, rule: Floats, aims: Floats) -> Floats:
     """For each aim, the point of the bounds on the plane that goes furthest along it.
 
     A continuous knapsack: from the lowest corner, move the columns with the best ratio of aim to
     height first. If the plane misses the bounds, this gives the corner nearest to it.
     """
-    start, end = lowest_corners(chart, np.array([rule, -rule]))
+    start, end = lowest_corners(coords, np.array([rule, -rule]))
     rises = (end - start) * rule + 1e-100
     order = np.argsort(aims * (start - end) / rises, axis=1)
     sorted_rises = rises[order]
@@ -74,7 +74,7 @@ def furthest_on_plane(chart: Chart, rule: Floats, aims: Floats) -> Floats:
     return start + (end - start) * np.minimum(np.maximum(shares, 0.0), 1.0)
 
 
-def in_box(chart: Chart, forecast: Forecast, focus: Floats, near: Floats) -> Floats:
+def in_box(coords: Coordinates, forecast: Forecast, focus: Floats, near: Floats) -> Floats:
     """Points anywhere in the bounds that bear on `focus` and on the open vectors `near`."""
     rule = forecast.rule
     scores, bearings = forecast.place(near)
@@ -86,9 +86,9 @@ def in_box(chart: Chart, forecast: Forecast, focus: Floats, near: Floats) -> Flo
     rivals = rule - scores[:, None] * aims[2 * len(principal) :]
     return np.concatenate(
         [
-            furthest_on_plane(chart, rule, aims),
-            lowest_corners(chart, sides * rivals),
-            slid_onto_plane(chart, rule, near),
+            furthest_on_plane(coords, rule, aims),
+            lowest_corners(coords, sides * rivals),
+            slid_onto_plane(coords, rule, near),
         ]
     )
 
