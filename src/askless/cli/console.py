@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import io
 import json
 import logging
 import os
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import click
+
+from askless.signals import ending_like_ctrl_c as ending_like_ctrl_c
 
 logger = logging.getLogger("askless")
 
@@ -45,6 +47,9 @@ def is_quiet() -> bool:
 
 @contextmanager
 def logging_to_stderr() -> Iterator[None]:
+    """Also lets standard output, like standard error, escape what its encoding lacks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     handler, level = logging.StreamHandler(), logger.level
     logger.addHandler(handler)
     logger.propagate = False  # an oracle that sets up logging would print every note twice
@@ -55,16 +60,6 @@ def logging_to_stderr() -> Iterator[None]:
         logger.removeHandler(handler)
         logger.setLevel(level)
         logger.propagate = True
-
-
-@contextmanager
-def ending_like_ctrl_c() -> Iterator[None]:
-    """A scheduler's SIGTERM then ends the oracle's processes too."""
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
 
 
 @contextmanager

@@ -22,10 +22,10 @@ from askless.errors import InputError
 from askless.oracles import remote
 from askless.oracles.child import require_posix
 from askless.oracles.cluster import DaskExecutor
-from askless.oracles.interrupts import Interrupts
 from askless.oracles.isolation import ProcessCaller, Recipe
 from askless.oracles.protocol import Caller, Oracle, failed, trace
 from askless.points import Floats
+from askless.signals import Interrupts
 
 Outcomes = Future[list[Outcome]]
 
