@@ -1,0 +1,1 @@
+"""Finding the minimal sets of items that pass a test."""
