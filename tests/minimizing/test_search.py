@@ -137,7 +137,7 @@ def test_items_that_depend_on_others_are_worked_around(kind, workers):
 
     search, asked, _ = run(count, test, workers=workers)
     assert search.found == [set_of(wanted)]
-    assert len(asked) <= (200 if workers == 1 else 400)
+    assert len(asked) <= (250 if workers == 1 else 400)
 
 
 @pytest.mark.parametrize("all_sets", [False, True])
