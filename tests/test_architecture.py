@@ -9,7 +9,8 @@ import askless
 
 ROOT = Path(askless.__file__).parent
 LAYERS = [
-    ["errors", "points", "answers", "arguments", "blas"],
+    ["errors", "points", "answers", "arguments", "blas", "criteria", "signals"],
+    ["columns"],
     ["space", "finite"],
     ["tables"],
     ["assumptions"],

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import askless
-from askless.study import job
+from askless.study import proving
 from tests.rules import (
     KINDS,
     SHAPES,
@@ -136,7 +136,7 @@ def test_rescaling_or_shifting_a_column_changes_no_label(kind):
 def test_a_resumed_run_asks_what_a_straight_one_does(
     kind, start, first_budget, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(job, "EPOCH", 16)
+    monkeypatch.setattr(proving, "EPOCH", 16)
     rows = random_rows(kind, 5, (600, 4))
     assume, rule = true_rule(kind, rows)
     data = rows if start is askless.label else rows[rule(rows)]

@@ -26,12 +26,17 @@ class AssumptionViolated(AsklessError):
     """No rule of the assumed shape gives these answers.
 
     `conflict` holds the few answers that cannot all be true and `points` their points.
-    `still_allowed` names the assumptions that all answers so far still fit.
+    `criterion` is the one that is refuted, if there are several. `still_allowed` holds what can
+    go on from these answers, each valid for `assume`. `in_logs` names columns in whose logarithms
+    the same assumption still fits. The message is the `finding`, then advice.
     """
 
     conflict: Sequence[Answered] = ()
     points: Floats
+    criterion: str | None = None
     still_allowed: Sequence[str] = ()
+    in_logs: Sequence[str] = ()
+    finding: str = ""
 
 
 class ExampleRejected(AssumptionViolated):

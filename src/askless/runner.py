@@ -5,12 +5,14 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import NamedTuple
 
 import numpy as np
 
 from askless.answers import Answer, Outcome
 from askless.errors import InputError, OracleFailed
 from askless.journal import Entry
+from askless.journal.store import State
 from askless.oracles import Undo, Workers
 from askless.study.session import Session
 
@@ -23,6 +25,13 @@ _POLL_SECONDS = 0.1  # once polars is imported, Ctrl-C no longer ends a wait tha
 _SYNC_SECONDS = 0.001
 
 
+class Progress(NamedTuple):
+    """The calls of this run so far, and a way to have the job say how far it is."""
+
+    calls: int
+    describe: Callable[[], str]
+
+
 class Runner:
     """With `recovery_id`, answers that have no journal, or a failing one, get a private one."""
 
@@ -31,7 +40,7 @@ class Runner:
         session: Session,
         workers: Workers,
         recovery_id: str | None,
-        watch: Callable[[Session], None] | None = None,
+        watch: Callable[[Progress], None] | None = None,
     ) -> None:
         self._session, self._history = session, session.history
         self._workers, self._recovery_id, self._watch = workers, recovery_id, watch
@@ -44,11 +53,19 @@ class Runner:
         try:
             while self._step():
                 pass
+            if self._failed:
+                raise self._never_worked()
         except BaseException as error:
             self._salvage(journal_failed=isinstance(error, InputError))
+            self._end("interrupted" if isinstance(error, KeyboardInterrupt) else "failed")
             raise
-        if self._failed:
-            raise self._never_worked()
+        silent = self._session.distrust.has_fallen_silent
+        self._end("failed" if silent else "cut short" if self._session.is_spent else "finished")
+
+    def _end(self, state: State) -> None:
+        if self._history.journal is not None:
+            with contextlib.suppress(InputError):  # it then reads as a run that was killed
+                self._history.journal.set_state(state)
 
     def _step(self) -> bool:
         """Record what has returned before anything else, so it is on disk and informs the next."""
@@ -71,9 +88,9 @@ class Runner:
 
     def _collect(self, future: Future[list[Outcome]]) -> None:
         entries, outcomes = self._in_flight[future], future.result()
-        self._has_worked |= any(outcome.answer is not Answer.FAILED for outcome in outcomes)
         # In place, since `_salvage` tells stored outcomes by their identity.
-        outcomes[:] = map(self._history.task.as_declared, outcomes)
+        outcomes[:] = map(self._history.task.judge, outcomes)
+        self._has_worked |= any(outcome.cause is None for outcome in outcomes)
         before, self._seconds = self._seconds, self._seconds + sum(o.seconds for o in outcomes)
         sync = self._seconds - self._synced >= _SYNC_SECONDS
         self._synced = self._seconds if sync else self._synced
@@ -82,9 +99,10 @@ class Runner:
                 self._session.store(entry, outcome)
         del self._in_flight[future]
         for entry, outcome in zip(entries, outcomes, strict=True):
-            self._session.study(entry)
+            self._require_limits_for(outcome)
             if outcome.answer is Answer.FAILED:
                 self._failed[entry.id] = outcome
+        self._session.study(entries)
         if self._has_worked:
             self._failed.clear()
         elif len(self._failed) >= _FAILURES_AT_START:
@@ -92,7 +110,20 @@ class Runner:
         if before < RECOVERY_SECONDS <= self._seconds and self._history.journal is None:
             self._rescue()
         if self._watch is not None:
-            self._watch(self._session)
+            self._watch(Progress(self._session.calls, self._session.job.progress))
+
+    def _require_limits_for(self, outcome: Outcome) -> None:
+        """Stop at a number that nothing judges, or that oracle's 0s and 1s would become labels.
+
+        An oracle that gives plain answers, or whole numbers, may use another for a failure.
+        """
+        if outcome.answer is not Answer.FAILED or self._history.criteria.names:
+            return
+        values = (outcome.measurements or {}).values()
+        numbers = [v for v in values if not isinstance(v, bool) and np.isfinite(v)]
+        plain = any(entry.measurements is None for entry in self._history.answered.values())
+        if not plain and any(number % 1 or not self._has_worked for number in numbers):
+            raise OracleFailed(outcome.detail)
 
     def _salvage(self, journal_failed: bool) -> None:
         """Keep the answers that had returned when the run was cut off."""

@@ -68,6 +68,8 @@ class Closure(ABC):
         """Append answers. Subclasses catch up when next asked, so that loading many is cheap."""
         if headroom is None:
             headroom = unmeasured(answers, self.headroom.shape[1])
+        if not len(self.points):
+            self.headroom = headroom[:0]
         self.points = read_only(np.concatenate([self.points, points]))
         self.answers = read_only(np.concatenate([self.answers, answers]))
         self.headroom = read_only(np.concatenate([self.headroom, headroom]))

@@ -159,10 +159,10 @@ class Assumption(ABC):
         return cls()
 
     def __and__(self, other: Assumption | str) -> Assumption:
-        return registry.class_named("both")(self, registry.parse(other))
+        return registry.class_named("both")(*map(registry.parse_shape, (self, other)))
 
     def __or__(self, other: Assumption | str) -> Assumption:
-        return registry.class_named("either")(self, registry.parse(other))
+        return registry.class_named("either")(*map(registry.parse_shape, (self, other)))
 
     __rand__ = __and__
     __ror__ = __or__

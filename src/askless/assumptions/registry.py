@@ -8,7 +8,7 @@ from __future__ import annotations
 import operator
 import pkgutil
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import reduce
 from typing import Any
 
@@ -28,8 +28,9 @@ _NOT_FROM_TEXT = ("one-of", "both", "either")
 _ENTRY_POINTS = "askless.assumptions"
 _MOST_TERMS = 64
 
-_QUOTED_OR_SIGN = re.compile(r'"(?:[^"\\]|\\.)*"|[()&|]')
+_QUOTED_OR_SIGN = re.compile(r'"(?:[^"\\]|\\.)*"|[()&|;]')
 _TERM = re.compile(r"\s*([\w.-]+)\s*(?:\((.*)\))?\s*", re.DOTALL)
+_CRITERION = re.compile(r"([^:=()]+)[:=](.*)", re.DOTALL)
 _HOW = (
     'assume must be "halfspace", "convex", "monotone(a up, b down)" or "none"; or Halfspace(), '
     "Convex(), Monotone(directions) or OneOf(table); joined by & or |"
@@ -58,8 +59,41 @@ def class_named(name: str) -> Any:
     )
 
 
+class ByCriterion(dict[str, Any]):
+    """An assumption for each criterion. As text: "yield: convex; impurity: monotone(T down)"."""
+
+    name = "by-criterion"
+
+    def to_json(self) -> dict[str, Any]:
+        return {"name": self.name, "criteria": {key: one.to_json() for key, one in self.items()}}
+
+    def __str__(self) -> str:
+        return "; ".join(f"{criterion}: {one}" for criterion, one in self.items())
+
+
 def from_json(stored: dict[str, Any]) -> Any:
+    if stored["name"] == ByCriterion.name:
+        return ByCriterion({key: from_json(one) for key, one in stored["criteria"].items()})
     return class_named(stored["name"]).from_json(stored)
+
+
+def parse_assume(assume: object) -> Any:
+    """The option `assume`: one assumption, or one for each criterion."""
+    if isinstance(assume, str):
+        parts = [_CRITERION.fullmatch(part) for part in split(assume, ";") if part.strip()]
+        if parts and all(parts):
+            assume = {part[1].strip(): part[2] for part in parts if part}
+    if not isinstance(assume, Mapping) or not assume:
+        return parse(assume)
+    return ByCriterion({str(criterion): parse_shape(one) for criterion, one in assume.items()})
+
+
+def parse_shape(assume: object) -> Any:
+    """An assumption that is a part of a larger one, which "none" cannot be."""
+    parsed = parse(assume)
+    if parsed.name == "none":
+        raise InputError('"none" claims nothing, so it cannot be joined: use assume="none" alone')
+    return parsed
 
 
 def parse(assume: object) -> Any:

@@ -18,7 +18,8 @@ _INTERRUPTED = 130
 def main(arguments: Sequence[str] | None = None) -> None:
     try:
         with console.logging_to_stderr(), console.ending_like_ctrl_c():
-            code = askless.main(arguments, prog_name="askless", standalone_mode=False)
+            words = list(sys.argv[1:] if arguments is None else arguments)
+            code = askless.main(arguments, prog_name="askless", standalone_mode=False, obj=words)
     except click.ClickException as error:
         error.show()
         code = error.exit_code

@@ -8,8 +8,20 @@ import click
 from click import argument, option
 
 from askless import __version__
-from askless.cli import flags
+from askless.cli import flags, oracle_flags, table_flags
 from askless.cli.flags import FILE, output
+
+_job = flags.together(
+    flags.assumption,
+    oracle_flags.oracle,
+    option("--by-hand", is_flag=True, help="No oracle: set up the journal for ask and tell."),
+    table_flags.columns,
+    flags.space,
+    flags.study,
+    option("--report", type=FILE, help="Also write an HTML report."),
+    table_flags.reading,
+    flags.summary,
+)
 
 
 class _InOrder(click.Group):
@@ -48,9 +60,9 @@ def demo() -> None:
 @option(
     "--synthesize/--no-synthesize", default=True, help="Ask about made-up points, or rows only."
 )
-@flags.job
+@_job
 def label(**given: Any) -> None:
-    """Prove a yes or a no for every row of a table.
+    """Give every row of a table a yes or a no.
 
     \b
     Examples:
@@ -68,7 +80,7 @@ def label(**given: Any) -> None:
 @output("The region.", "region.json")
 @option("--epsilon", type=float, metavar="P", help="Stop at a coverage of 1 - P [0.01].")
 @option("--check-examples", is_flag=True, help="Ask about each example that the region leans on.")
-@flags.job
+@_job
 def region(**given: Any) -> None:
     """Learn a region with no false positives from good examples.
 
@@ -86,7 +98,7 @@ def region(**given: Any) -> None:
 @argument("region", type=FILE)
 @argument("points", type=FILE)
 @output("The labelled table.", "-")
-@flags.reading
+@table_flags.reading
 @flags.summary
 def check(**given: Any) -> None:
     """Label points with a saved region, without any call.
@@ -143,7 +155,7 @@ def ask(**given: Any) -> None:
 @argument("journal", type=FILE)
 @argument("sheet_file", metavar="SHEET", type=FILE)
 @option("--correct", is_flag=True, help="Let these answers replace opposite ones.")
-@flags.reading
+@table_flags.reading
 @flags.summary
 def tell(**given: Any) -> None:
     """Record a sheet's answers: yes, no, skip, or empty for later.
@@ -183,15 +195,33 @@ def answers(**given: Any) -> None:
     Example:
       askless answers labels.csv.journal -o answers.csv
     """
+    from askless.cli import by_hand
+
+    by_hand.answers(**given)
+
+
+@askless.command()
+@argument("record", metavar="JOURNAL", type=FILE)
+@option("--row", type=int, metavar="N", help="A row of the table, counting from 0.")
+@option("--at", multiple=True, metavar="A=VALUE", help="Any point.")
+@flags.summary
+def why(**given: Any) -> None:
+    """Show a label, and the answers behind it. A region may stand for the journal.
+
+    \b
+    Examples:
+      askless why labels.csv.journal --row 17
+      askless why region.json --at temp=60,ph=7
+    """
     from askless.cli import records
 
-    records.answers(**given)
+    records.why(**given)
 
 
 @askless.command()
 @argument("journal", type=FILE)
 @argument("labels", type=FILE)
-@flags.reading
+@table_flags.reading
 @flags.summary
 def verify(**given: Any) -> None:
     """Check every label, or a region, against the answers. No oracle is needed.
@@ -229,9 +259,9 @@ def report(**given: Any) -> None:
 @askless.command()
 @argument("table", type=FILE)
 @option("--tree", is_flag=True, help="Print the whole decision tree. Needs no oracle.")
-@flags.oracle
+@oracle_flags.oracle
 @flags.study
-@flags.reading
+@table_flags.reading
 @flags.summary
 def identify(**given: Any) -> None:
     """Find which candidate in a 0/1 table is the truth.
@@ -252,7 +282,7 @@ def identify(**given: Any) -> None:
 @askless.command()
 @argument("table", type=FILE)
 @option("--time-limit", type=float, default=10.0, show_default=True, help="Seconds for all.")
-@flags.reading
+@table_flags.reading
 @flags.summary
 def measure(**given: Any) -> None:
     """Compute the papers' measures of a 0/1 table of concepts.

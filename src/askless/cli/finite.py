@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, cast
 
 import click
@@ -12,59 +12,49 @@ import numpy as np
 
 from askless import tables
 from askless.answers import Answer
-from askless.arguments import Arguments
 from askless.assumptions.oneof import OneOf, render_tree
-from askless.cli import console, jobs, parsing
+from askless.cli import console, jobs, oracle_flags, table_flags
 from askless.cli.parsing import Flags
+from askless.columns import Column, Columns, Levels, Number
 from askless.points import Floats
 from askless.results import Labels
-from askless.results.run import counted
+from askless.results.wording import counted
 from askless.study import opening
-from askless.study.options import Options
-from askless.study.session import Session
 
-_AUDIT = 3  # the default of 30 would be several times what identifying costs
+_AUDIT = 3  # the default would be many times what identifying costs
 
 
-@dataclass(frozen=True, kw_only=True)
-class _NamedTests(Arguments):
-    """Shows the oracle a test's name beside its index."""
+class _NamedTests(Columns):
+    """Shows the oracle a test's name beside its index, both from a point of one number."""
 
-    tests: tuple[str, ...]
-
-    def values(self, point: Floats) -> dict[str, Any]:
-        return {"test": int(point[0]), "name": self.tests[int(point[0])]}
+    def _cells(self, point: Floats) -> Iterator[tuple[Column, float]]:
+        return super()._cells(np.tile(point, 2))
 
     def by_column(self, points: Floats) -> dict[str, Any]:
-        indices = points[:, 0].astype(np.int64)
-        return {"test": indices, "name": np.array(self.tests)[indices]}
+        return super().by_column(np.tile(points, 2))
 
 
 def identify(given: Flags) -> None:
     path, tree, as_json = given.pop("table"), given.pop("tree"), given.pop("as_json")
     table = _read(path, given)
-    wants_oracle = not tree or any(given[name] for name in parsing.ORACLES)
+    wants_oracle = not tree or any(given[name] for name in oracle_flags.ORACLES)
     with console.oracle_prints_to_stderr():
-        oracle = parsing.take_oracle(given, "--tree", needed=wants_oracle)
+        oracle = oracle_flags.take_oracle(given, "--tree", needed=wants_oracle)
     if tree:
         text = render_tree(table.decision_tree(), table.candidates, table.tests)
         click.echo(text, err=as_json and wants_oracle)
     if oracle is None:
         return
 
-    def open_session(rows: Any, options: Options, exclusive: bool) -> Session:
-        session = opening.for_labels(rows, options, exclusive=exclusive)
-        session.arguments = _NamedTests(
-            ("test", "name"), True, (True, False), True, tests=table.tests
-        )
-        return session
-
+    shown = _NamedTests((Number("test", whole=True), Levels("name", table.tests)))
     rows = tables.named(np.arange(len(table.tests))[:, None], ["test"])
     given["journal"] = given["journal"] or ("askless.journal" if path == "-" else f"{path}.journal")
     given["audit"] = _AUDIT if given["audit"] is None else given["audit"]
     # A test's index only means something with these names, so they are part of the oracle's.
     given["oracle_id"] = given["oracle_id"] or f"{oracle.oracle_id} on {_digest(table.tests)}"
-    labels = cast(Labels, jobs.run(open_session, rows, oracle, given | {"assume": table}))
+    labels = cast(
+        Labels, jobs.run(opening.for_labels, rows, oracle, given | {"assume": table}, shown)
+    )
     rows_left = table.survivors(labels.evidence.points, labels.evidence.answers)
     names = [table.candidates[row] for row in rows_left]
     if len(names) == 1:
@@ -74,7 +64,7 @@ def identify(given: Flags) -> None:
         verdict = f"It is one of {', '.join(names)}: {why}."
     spent = f"It took {counted(labels.calls, 'call')}, {labels.audit_calls} of them for the audit."
     facts = labels.run.facts() | {"candidates": names, "journal": given["journal"]}
-    console.summarise("\n".join([verdict, spent, *labels.run.notes]), facts, as_json, result=True)
+    console.summarise("\n".join([verdict, spent, *labels.notes]), facts, as_json, result=True)
 
 
 def _digest(tests: tuple[str, ...]) -> str:
@@ -83,7 +73,7 @@ def _digest(tests: tuple[str, ...]) -> str:
 
 def _read(path: str, given: Flags) -> OneOf:
     """A column with any yes, no, 0 or 1 is a test. The first of the others names the candidates."""
-    cells = tables.read_cells(path, parsing.take_read_options(given))
+    cells = tables.read_cells(path, table_flags.take_read_options(given))
     for note in cells.notes:
         console.note(note)
     bits = {name: list(map(_bit, column)) for name, column in cells.columns.items()}

@@ -2,66 +2,77 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
+
+import click
 
 from askless import api, oracles, tables
-from askless.cli import console, parsing
+from askless.cli import console, oracle_flags, parsing, table_flags
 from askless.cli.parsing import Flags
-from askless.errors import AssumptionViolated, InputError
-from askless.results import Labels, Region
-from askless.study import opening
-from askless.study.options import Options
-from askless.study.session import Session
+from askless.columns import Columns
+from askless.errors import AssumptionViolated, InputError, OracleFailed
+from askless.journal import Journal
+from askless.oracles.credentials import MASK, masked
+from askless.results import Labels, Region, Result
+from askless.results.wording import listed
+from askless.runner import Progress
+from askless.study import Study, opening
+from askless.study.options import RunOptions
 
-_RUNNING = ("workers", "processes", "timeout")
+Opener = Callable[..., Any]
 
 
 def label(given: Flags) -> None:
-    path, as_json = given.pop("rows"), given.pop("as_json")
+    path = given.pop("rows")
     output = given.pop("output") or ("-" if path == "-" else f"{Path(path).stem}.labels.csv")
     table = _read(path, given)
-    _check_files(given, path, output, as_json, rows=len(table.values))
-    labels = cast(Labels, _run_job(opening.for_labels, table, table.columns, given))
-    tables.write_labelled(table, output, labels.verdicts, labels.asked)
-    _close(labels, output, as_json, given)
+    _check_files(given, path, output, rows=table.row_count)
+
+    def write(labels: Labels) -> None:
+        tables.write_labelled(table, output, *labels.marks())
+
+    _run_job(opening.for_labels, table, table.columns, given, output, write)
 
 
 def region(given: Flags) -> None:
-    path, output, as_json = given.pop("examples"), given.pop("output"), given.pop("as_json")
+    path, output = given.pop("examples"), given.pop("output")
     if path is None:
-        parsing.take_read_options(given)
-        table, columns = None, parsing.names(given["columns"])
-        given["columns"] = columns or None
+        table_flags.take_read_options(given)
+        given |= table_flags.take_column_options(given)
+        table, columns = None, given["columns"] or ()
     else:
         table = _read(path, given)
-        columns = list(table.columns)
-    _check_files(given, path, output, as_json, rows=None)
-    learned = cast(Region, _run_job(opening.for_region, table, columns, given))
-    learned.save(output)
-    _close(learned, output, as_json, given)
+        columns = table.columns
+    _check_files(given, path, output, rows=None)
+    _run_job(opening.for_region, table, columns, given, output, lambda r: Region.save(r, output))
 
 
 def run(
-    open_session: Callable[..., Session], data: Any, oracle: oracles.Oracle, given: Flags
-) -> Labels | Region:
+    open_session: Opener,
+    data: Any,
+    oracle: oracles.Oracle,
+    given: Flags,
+    shown: Columns | None = None,
+) -> Result:
     """Run the oracle under the flags that are left, with a progress bar on a terminal."""
-    options = dict(given)
+    options, watch = dict(given), None
     with ExitStack() as stack:
         if address := options.pop("dask"):
             options["executor"] = stack.enter_context(oracles.dask_executor(address))
         if oracle.automatic and sys.stderr.isatty() and not console.is_quiet():
-            options["watch"] = stack.enter_context(_progress_bar(options["budget"]))
+            watch = stack.enter_context(_progress_bar(options["budget"]))
         if hasattr(signal, "siginterrupt"):  # polars makes a read at the prompt sit out Ctrl-C
             signal.siginterrupt(signal.SIGINT, True)
         stack.enter_context(console.oracle_prints_to_stderr())
-        return api.run(open_session, data, oracle=oracle, **options)
+        return api.run(open_session, data, oracle, RunOptions.of(options), watch, shown)
 
 
 def _read(path: str, given: Flags) -> tables.Table:
@@ -69,55 +80,95 @@ def _read(path: str, given: Flags) -> tables.Table:
         raise InputError(
             "--prompt reads your answers from standard input: give the table as a file"
         )
-    columns = parsing.names(given.pop("columns")) or None
-    table = tables.read_table(path, columns=columns, options=parsing.take_read_options(given))
+    options = table_flags.take_read_options(given)
+    table = tables.read_table(path, **table_flags.take_column_options(given), options=options)
     for note in table.notes:
         console.note(note)
     return table
 
 
-def _check_files(
-    given: Flags, path: str | None, output: str, as_json: bool, rows: int | None
-) -> None:
+def _check_files(given: Flags, path: str | None, output: str, rows: int | None) -> None:
     """Before any paid call: each file can be written, and none replaces another."""
-    if "-" in (given["journal"], given["report"]) or (output == "-" and as_json):
+    if "-" in (given["journal"], given["report"]) or (output == "-" and given["as_json"]):
         raise InputError("only one of the output and the --json summary can go to standard output")
     if given["journal"] is None:
         on_disk = output != "-" and not output.startswith("/dev/")
         given["journal"] = f"{output}.journal" if on_disk else "askless.journal"
     script = (given["python"] or "").rpartition(":")[0]
     others = [path, given["known"], script if script.endswith(".py") else None]
+    if Path(given["journal"]).is_file():
+        with (
+            suppress(InputError),
+            closing(Journal.existing(given["journal"], only_read=True)) as old,
+        ):
+            others += map(str, old.inputs())  # a journal that cannot be read is refused later
     tables.check_output(output, [*others, given["journal"]], rows=rows)
     if given["report"]:
         tables.check_output(given["report"], [*others, given["journal"], output])
 
 
 def _run_job(
-    open_session: Callable[..., Session], data: Any, columns: Sequence[str], flags: Flags
-) -> Labels | Region:
+    open_session: Opener,
+    data: Any,
+    columns: Sequence[str],
+    flags: Flags,
+    output: str,
+    write: Callable[[Any], None],
+) -> None:
     given = dict(flags)
-    report, by_hand = given.pop("report"), given.pop("by_hand")
+    report, by_hand, _ = given.pop("report"), given.pop("by_hand"), given.pop("as_json")
     given["bounds"] = parsing.by_column(given["bounds"], "--bounds", columns, parsing.interval)
-    columns = columns or list(given["bounds"] or ())
+    columns = columns or [*(given["bounds"] or ()), *(given.get("levels") or ())]
     for name in ("steps", "margin"):
         given[name] = parsing.by_column(given[name], f"--{name}", columns, float)
     given["assume"] = parsing.take_assumption(given, columns)
     with console.oracle_prints_to_stderr():
-        oracle = parsing.take_oracle(given, "--by-hand", needed=not by_hand)
+        oracle = oracle_flags.take_oracle(given, "--by-hand", needed=not by_hand)
+    opened = False
+
+    def open_and_announce(*arguments: Any, **options: Any) -> Any:
+        nonlocal opened
+        session, opened = open_session(*arguments, **options), True
+        session.history.journal.set_command(_command_line())
+        console.note(f"The oracle gets: {listed(session.history.task.columns.names)}.")
+        return session
+
     try:
         if oracle is not None:
-            return run(open_session, data, oracle, given)
-        if given["budget"] is not None:
+            result = run(open_and_announce, data, oracle, given)
+        elif given.pop("budget") is not None:
             raise InputError("--budget limits one run of an oracle: by hand, ask -n sets the pace")
-        options = {name: given[name] for name in given.keys() - {*_RUNNING, "dask"}}
-        with closing(open_session(data, Options.of(options))) as session:
-            return session.result(lifetime=True)
-    except AssumptionViolated:
-        _write_report(given["journal"], report, None)
+        else:
+            del given["dask"]
+            with Study(open_and_announce(data, RunOptions.of(given))) as study:
+                result = study.result()
+    except (AssumptionViolated, OracleFailed):
+        if opened:
+            _write_report(given["journal"], report, None)
         raise
+    except KeyboardInterrupt as interrupt:
+        if (so_far := getattr(interrupt, "result", None)) is not None:
+            write(so_far)
+            _close(so_far, output, flags)
+        raise
+    write(result)
+    _close(result, output, flags)
 
 
-def _close(result: Labels | Region, output: str, as_json: bool, given: Flags) -> None:
+def _command_line() -> list[str]:
+    """As it was typed, but with no credential: a header is kept only if it names a variable."""
+    words, kept = click.get_current_context().obj, []
+    for before, word in zip(["", *words], words, strict=False):
+        is_header = before == "--header" or word.startswith("--header=")
+        name, _, value = word.partition(":")
+        names_variable = re.fullmatch(r"\s*([A-Za-z]+ )?\$\{?\w+\}?\s*", value)
+        kept.append(
+            masked(word) if not is_header else word if names_variable else f"{name}: {MASK}"
+        )
+    return kept
+
+
+def _close(result: Result, output: str, given: Flags) -> None:
     journal = given["journal"]
     _write_report(journal, given["report"], result)
     begun = result.calls or not given["by_hand"]
@@ -134,10 +185,10 @@ def _close(result: Labels | Region, output: str, as_json: bool, given: Flags) ->
             f"askless tell {quoted} questions.csv. This command then writes the result again."
         )
     facts = result.facts() | {"output": output, "journal": journal}
-    console.summarise("\n".join(lines), facts, as_json, output)
+    console.summarise("\n".join(lines), facts, given["as_json"], output)
 
 
-def _write_report(journal: str, path: str | None, result: Labels | Region | None) -> None:
+def _write_report(journal: str, path: str | None, result: Any) -> None:
     if path is not None:
         from askless.report import write_report
 
@@ -145,16 +196,16 @@ def _write_report(journal: str, path: str | None, result: Labels | Region | None
 
 
 @contextmanager
-def _progress_bar(budget: int | None) -> Iterator[Callable[[Session], None]]:
+def _progress_bar(budget: int | None) -> Iterator[Callable[[Progress], None]]:
     from tqdm import tqdm
 
     due = time.monotonic() + 0.5
 
-    def watch(session: Session) -> None:
+    def watch(progress: Progress) -> None:
         nonlocal due
-        bar.update(session.calls - bar.n)
+        bar.update(progress.calls - bar.n)
         if (start := time.monotonic()) >= due:
-            bar.set_postfix_str(session.job.progress())
+            bar.set_postfix_str(progress.describe())
             due = start + max(0.5, 20 * (time.monotonic() - start))  # at most 5% of the time
 
     with tqdm(total=budget, unit=" calls", leave=False, dynamic_ncols=True) as bar:

@@ -2,39 +2,20 @@
 
 from __future__ import annotations
 
-import operator
-import os
 import re
-import string
-import sys
 from collections.abc import Callable, Sequence
-from dataclasses import fields
-from functools import reduce
 from typing import Any, TypeVar
 
-import click
-
-from askless import oracles, tables
 from askless.assumptions import registry
-from askless.assumptions.protocol import Assumption
+from askless.cli.table_flags import names
+from askless.columns import find_column
 from askless.errors import InputError
-from askless.tables.table import find_column
 
 Value = TypeVar("Value")
 Flags = dict[str, Any]
 
-ORACLES = ("python", "command", "server", "url", "prompt")
-_NEEDS = {"no_code": "command", "header": "url", "vectorized": "python"}
-
-
-def take_read_options(given: Flags) -> tables.ReadOptions:
-    return tables.ReadOptions(**{f.name: given.pop(f.name) for f in fields(tables.ReadOptions)})
-
-
-def names(texts: Sequence[str]) -> list[str]:
-    """From "a,b", or from the flag repeated. A comma within a name is written with a backslash."""
-    parts = (part for text in texts for part in re.split(r"(?<!\\),", text))
-    return [part.replace("\\,", ",").strip() for part in parts if part.strip()]
+_BARE_MONOTONE = re.compile(r"\bmonotone\b(?!\s*[(=:])", re.IGNORECASE)
+_TIME = re.compile(r"(?:.*[T ])?\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?")
 
 
 def by_column(
@@ -60,76 +41,27 @@ def by_column(
     return values or None
 
 
-def interval(text: str) -> tuple[float, float]:
-    low, high = text.split(":")
-    return float(low), float(high)
+def interval(text: str) -> tuple[str, str]:
+    """From "LOW:HIGH". The ends stay text for their column to read; times hold colons too."""
+    parts = text.split(":")
+    low, high = ":".join(parts[: len(parts) // 2]), ":".join(parts[len(parts) // 2 :])
+    if not (low and high) or (len(parts) > 2 and not all(map(_TIME.fullmatch, (low, high)))):
+        raise ValueError(text)
+    return low.strip(), high.strip()
 
 
-def take_assumption(given: Flags, columns: Sequence[str]) -> Assumption:
-    text, up, down = given.pop("assume"), names(given.pop("up")), names(given.pop("down"))
-    # As askless itself prints it, such as "monotone(memory up, load down)".
-    if spelled := re.search(r"(?<=monotone)\((.*)\)", text):
-        text = text.replace(spelled[0], "")
-        for name, way in re.findall(r"\s*(.+?) (up|down)(?:,|$)", spelled[1]):
-            (up if way == "up" else down).append(name)
-    up, down = ([find_column(name, columns) or name for name in way] for way in (up, down))
+def take_assumption(given: Flags, columns: Sequence[str]) -> Any:
+    """--up and --down fill in each "monotone" that has no brackets."""
+    text, up, down = "; ".join(given.pop("assume")), given.pop("up"), given.pop("down")
+    up, down = ([find_column(name, columns) or name for name in names(way)] for way in (up, down))
     for name in set(up) & set(down):
         raise InputError(f"the column {name!r} is in both --up and --down")
-    if ("monotone" in text.lower()) != bool(up or down):
+    if bool(_BARE_MONOTONE.search(re.sub(r"\(.*?\)", "()", text))) != bool(up or down):
         raise InputError(
             "monotone goes with --up and --down, as in: --assume monotone --up memory --down load, "
             "or --assume 'convex&monotone' --down load"
         )
-
-    def one(name: str) -> Assumption:
-        name = name.strip().lower()
-        if name == "monotone":
-            directions = dict.fromkeys(up, 1) | dict.fromkeys(down, -1)
-            return registry.from_json({"name": name, "directions": directions})
-        if name not in ("halfspace", "convex"):
-            raise InputError(f"--assume takes halfspace, convex or monotone, not {name!r}")
-        return registry.parse(name)
-
-    sides = (reduce(operator.and_, map(one, side.split("&"))) for side in text.split("|"))
-    return reduce(operator.or_, sides)
-
-
-def take_oracle(given: Flags, instead: str, needed: bool = True) -> oracles.Oracle | None:
-    """The one oracle that the flags name. `instead` is the flag that does without one."""
-    flags = {name: given.pop(name) for name in (*ORACLES, *_NEEDS)}
-    used = {name for name, value in flags.items() if value or (value == 0 and value is not False)}
-    if len(used & set(ORACLES)) != needed:
-        choices = ", ".join(f"--{name}" for name in ORACLES)
-        raise InputError(f"give exactly one of {choices} and {instead}")
-    for name in used & set(_NEEDS):
-        if _NEEDS[name] not in used:
-            raise InputError(f"--{name.replace('_', '-')} goes with --{_NEEDS[name]}")
-    if "python" in used:
-        function = oracles.load_function(flags["python"])
-        return oracles.Vectorized(function) if flags["vectorized"] else function
-    if "command" in used:
-        return oracles.Command(flags["command"], no_code=flags["no_code"])
-    if "server" in used:
-        return oracles.Server(flags["server"])
-    if "url" in used:
-        return oracles.Http(flags["url"], dict(map(_header, flags["header"])))
-    return oracles.Person(_prompt) if needed else None
-
-
-def _header(text: str) -> tuple[str, str]:
-    name, colon, value = text.partition(":")
-    if not colon:  # the text is not shown, since it may be a credential
-        raise InputError("--header must be written 'Name: value'")
-    for variable in string.Template(value).get_identifiers():
-        if variable not in os.environ:
-            raise InputError(f"--header {name} uses ${variable}, which is not set")
-    return name.strip(), string.Template(value).safe_substitute(os.environ).strip()
-
-
-def _prompt(values: dict[str, Any]) -> str:
-    shown = ", ".join(f"{name} = {value}" for name, value in values.items())
-    click.echo(f"{shown}\n  yes, no, skip or undo? ", nl=False, err=True)
-    line = sys.stdin.readline()
-    if not line:
-        raise KeyboardInterrupt
-    return line
+    if up or down:
+        spelled = registry.class_named("monotone")(dict.fromkeys(up, 1) | dict.fromkeys(down, -1))
+        text = _BARE_MONOTONE.sub(lambda _: str(spelled), text)
+    return registry.parse_assume(text)

@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 
 from askless import tables
-from askless.cli import console, parsing
+from askless.cli import console, parsing, table_flags
 from askless.errors import InputError
 from askless.points import locate
 from askless.results import Boxes, Constraints, Region, load_region
-from askless.results.region import percent
-from askless.study.known import as_point
+from askless.results.wording import percent
 
 _FORMATS = {".json": "json", ".lp": "lp"}
 
@@ -23,14 +22,14 @@ _FORMATS = {".json": "json", ".lp": "lp"}
 def check(region: str, points: str, output: str, as_json: bool, **reading: Any) -> None:
     if output == "-" and as_json:
         raise InputError("only one of the output and the --json summary can go to standard output")
-    loaded, options = load_region(region), parsing.take_read_options(reading)
-    table = tables.matching(points, loaded.columns, loaded.named, options)
+    loaded, options = load_region(region), table_flags.take_read_options(reading)
+    table = tables.matching(points, loaded.evidence.columns, options=options)
     for note in table.notes:
         console.note(note)
-    tables.check_output(output, [region, points], rows=len(table.values))
+    tables.check_output(output, [region, points], rows=table.row_count)
     evidence = loaded.evidence
-    verdicts = evidence.infer(table.values)
-    asked = locate(table.values, evidence.points[evidence.asked]) >= 0
+    verdicts = table.spread(evidence.infer(table.values))
+    asked = table.spread(locate(table.values, evidence.points[evidence.asked]) >= 0)
     tables.write_labelled(table, output, verdicts, asked)
     yes, no = int(np.count_nonzero(verdicts > 0)), int(np.count_nonzero(verdicts < 0))
     facts = {"rows": len(verdicts), "yes": yes, "no": no, "unknown": len(verdicts) - yes - no}
@@ -55,15 +54,13 @@ def export(
 
 def _ranges(region: Region, around: tuple[str, ...]) -> Boxes:
     nominal = parsing.by_column(around, "--around", region.columns, float)
-    point = as_point(nominal, region.columns)
+    point = region.evidence.columns.point(nominal)
     lower, upper = np.array(list(region.safe_ranges(point).values())).T
     return Boxes(region.evidence.space, lower[None], upper[None])
 
 
 def _whole(region: Region, max_rows: int) -> Boxes | Constraints:
-    with contextlib.suppress(
-        InputError, AttributeError, NotImplementedError
-    ):
+    with contextlib.suppress(InputError, AttributeError, NotImplementedError):
         return region.boxes()
     constraints = region.constraints(max_rows=max_rows)
     console.note(

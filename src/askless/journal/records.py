@@ -8,19 +8,32 @@ import math
 from dataclasses import dataclass, field, fields, replace
 from enum import Enum
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from askless.answers import Answer, Outcome
+from askless.answers import Answer, Answered, Measurements, Outcome
 from askless.assumptions import registry
 from askless.assumptions.protocol import Assumption
-from askless.points import Floats, blocks
+from askless.columns import Columns, Number
+from askless.criteria import Criteria
+from askless.points import Floats, Indices, blocks
 from askless.space import Space
 
 # Question i may be decided wrongly with probability delta * S / ((i + S) (i + S - 1)), which sums
 # to delta. S is the number of questions that share the first half.
 _ERROR_SPREAD = 100
+
+DEFAULT_MAX_ERROR = 0.01
+
+
+_DECISIVE = ("job", "assume", "space", "seed", "synthesize", "drawn")
+_READERS: dict[str, Any] = {
+    "assume": registry.from_json,
+    "criteria": Criteria.from_json,
+    "columns": Columns.from_json,
+    "space": Space.from_json,
+}
 
 
 class Purpose(Enum):
@@ -44,36 +57,58 @@ class Purpose(Enum):
 class Task:
     """One job on one table: all that is needed to go on with it in another process.
 
-    `rows` are the rows to label, or the examples. Examples from a drawing function come in three
-    runs: `drawn` that are held out, a third as many that watch for a plateau, then those to learn
-    from. `source` says where a table too large to store can be read again.
+    `rows` are the complete rows to label, or the examples; `gaps` gives the positions in the input
+    of the rows that have an empty cell. Examples from a drawing function come in three runs:
+    `drawn` that are held out, a third as many that watch for a plateau, then those to learn from.
+    `source` says where the table came from. The other fields are the options of the same names.
     """
 
-    job: Literal["labels", "region"]
-    assumption: Assumption
+    job: str
+    assume: Assumption | registry.ByCriterion
+    criteria: Criteria
+    columns: Columns
     space: Space
     rows: Floats
     row_count: int
-    named: bool
-    integer: bool
     seed: int
     synthesize: bool
-    audit: int
+    audit: int | None
     epsilon: float
     delta: float
     noise: float
     retries: int
     means_no: list[str]
     check_examples: bool
-    drawn: int
     source: dict[str, Any] | None
+    drawn: int = 0
+    max_error: float | None = None
+    gaps: list[int] = field(default_factory=list)
+
+    @property
+    def target(self) -> float:
+        """The error bound to aim for."""
+        return self.max_error or DEFAULT_MAX_ERROR
+
+    @property
+    def stated_criteria(self) -> Criteria:
+        """With no limits, a dict of assumptions says which booleans to expect."""
+        if self.criteria.names or not isinstance(self.assume, dict):
+            return self.criteria
+        return Criteria.of_booleans(self.assume)
+
+    def positions(self) -> Indices:
+        """Where each complete row stands in the user's table."""
+        return np.delete(np.arange(self.row_count + len(self.gaps)), self.gaps)
 
     @cached_property
     def fingerprint(self) -> str:
-        """Equal for tasks that ask the same questions."""
+        """Equal for tasks that ask the same questions. Stored journals hold it: never change it."""
         settings = self.settings()
-        decisive = ("job", "assumption", "space", "seed", "synthesize", "drawn")
-        digest = hashlib.sha256(json.dumps([settings[name] for name in decisive]).encode())
+        decisive = [settings[name] for name in _DECISIVE]
+        if self.criteria.names:
+            decisive.append(settings["criteria"])
+        decisive += [kind.to_json() for kind in self.columns.kinds if not isinstance(kind, Number)]
+        digest = hashlib.sha256(json.dumps(decisive).encode())
         for _, block in blocks(self.rows):
             digest.update(np.ascontiguousarray(block).data)
         return digest.hexdigest()
@@ -81,15 +116,14 @@ class Task:
     def settings(self) -> dict[str, Any]:
         """All but the rows, as JSON."""
         plain = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "rows"}
-        return plain | {"assumption": self.assumption.to_json(), "space": self.space.to_json()}
+        return plain | {name: plain[name].to_json() for name in _READERS}
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any], cells: Floats) -> Task:
-        space = Space.from_json(settings["space"])
-        assumption = registry.from_json(settings["assumption"])
-        rows = cells.reshape(-1, space.width)
-        parts: dict[str, Any] = {"assumption": assumption, "space": space, "rows": rows}
-        return cls(**settings | parts)
+        parts: dict[str, Any] = {name: read(settings[name]) for name, read in _READERS.items()}
+        if len(parts["columns"]) != parts["space"].width:
+            raise ValueError("a task's columns and space differ")
+        return cls(**settings | parts, rows=cells.reshape(-1, parts["space"].width))
 
     def lead_needed(self, question: int) -> int:
         """By how many calls one answer must lead the other: Wald's sequential test."""
@@ -99,8 +133,9 @@ class Task:
         allowed = self.delta * _ERROR_SPREAD / (position * (position - 1))
         return math.ceil(math.log(allowed) / math.log(self.noise / (1 - self.noise)))
 
-    def as_declared(self, outcome: Outcome) -> Outcome:
-        """A failure is a no only if that was declared when the call was made, and still is."""
+    def judge(self, outcome: Outcome) -> Outcome:
+        """Apply the limits to a call's measurements, and count a failure as a no if so declared."""
+        outcome = self.criteria.judge(outcome)
         if outcome.cause is None:
             return outcome
         declared = outcome.cause.value in self.means_no
@@ -114,7 +149,8 @@ class Entry:
     `lead` is by how many calls one answer must lead the other, which is 1 unless the oracle is
     noisy. `alone` if nothing else was being learned when it was asked. A withdrawn
     question was corrected or undone, and counts for nothing; the one that was told in
-    its place `replaces` it.
+    its place `replaces` it. `lessons` and `stale_to` are those of the history when it was asked.
+    `stored` holds its values as a journal has them, which another table may have no point for.
     """
 
     id: int
@@ -125,9 +161,24 @@ class Entry:
     alone: bool
     withdrawn: bool = False
     replaces: int | None = None
+    lessons: int | None = None
+    stale_to: int = 0
+    stored: list[Any] | None = None
     calls: list[Outcome] = field(default_factory=list)
     answer: Answer | None = None
 
     @property
     def is_answered(self) -> bool:
         return self.answer is Answer.YES or self.answer is Answer.NO
+
+    @property
+    def measurements(self) -> Measurements | None:
+        """What the oracle returned when it gave the accepted answer."""
+        agreeing = [call for call in self.calls if call.answer is self.answer]
+        return agreeing[-1].measurements if agreeing else None
+
+
+class Measured(Answered):
+    """A (point, answer) pair that also carries its measurements, so that `known` loses none."""
+
+    measurements: Measurements | None = None

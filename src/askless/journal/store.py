@@ -3,37 +3,44 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 import platformdirs
 
 from askless.answers import Answer, Failure, Outcome
 from askless.errors import InputError
+from askless.journal import format_1
 from askless.journal.database import DAMAGED, Database
 from askless.journal.records import Entry, Purpose, Task
 from askless.points import sample_positions, take
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _APPLICATION_ID = 0x41534B4C  # "ASKL"
 _STORED_CELLS = 2_000_000  # of a larger table to label, only a sample is stored
 _SAMPLED_CELLS = 200_000
 
+# A run that was killed stays "running". One that is "cut short" had spent its budget.
+State = Literal["running", "finished", "cut short", "interrupted", "failed"]
+
 _SCHEMA = (
     "CREATE TABLE oracle (columns TEXT NOT NULL, id TEXT, version TEXT)",
     """CREATE TABLE tasks (id INTEGER PRIMARY KEY, fingerprint TEXT UNIQUE NOT NULL,
-        opened INTEGER NOT NULL, settings TEXT NOT NULL)""",
+        opened INTEGER NOT NULL, settings TEXT NOT NULL, state TEXT, command TEXT)""",
     "CREATE TABLE task_rows (task INTEGER PRIMARY KEY, cells BLOB NOT NULL)",
     """CREATE TABLE questions (id INTEGER PRIMARY KEY, task INTEGER, purpose TEXT NOT NULL,
         point TEXT NOT NULL, lead INTEGER NOT NULL, alone INTEGER NOT NULL,
-        withdrawn INTEGER NOT NULL, replaces INTEGER)""",
+        withdrawn INTEGER NOT NULL, replaces INTEGER, lessons INTEGER, stale_to INTEGER)""",
     """CREATE TABLE calls (id INTEGER PRIMARY KEY, question INTEGER NOT NULL,
-        answer TEXT NOT NULL, seconds REAL NOT NULL, detail TEXT NOT NULL, cause TEXT)""",
+        answer TEXT NOT NULL, seconds REAL NOT NULL, detail TEXT NOT NULL, cause TEXT,
+        measurements TEXT, passes TEXT, time REAL)""",
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
@@ -61,6 +68,10 @@ class Journal:
             journal._db.reach_past_locks()
         if journal._is_new():
             raise InputError(f"the journal {path} is empty: label or region fills it")
+        if not journal._db.run("SELECT 1 FROM tasks"):
+            raise InputError(f"the journal {path} {DAMAGED} (it holds no task)")
+        if not only_read:
+            journal._upgrade()
         with suppress(InputError):  # a log that cannot be folded in can still be read
             journal._db.settle()
         return journal
@@ -83,7 +94,8 @@ class Journal:
             if self._is_new():
                 for statement in (*_SCHEMA, "INSERT INTO oracle VALUES ('[]', NULL, NULL)"):
                     self._db.run(statement)
-            self._claim(task.space.columns, oracle_id)
+            self._upgrade()
+            self._claim(task.columns.names, oracle_id)
             self._write_task(task)
         self._db.settle()  # only now is the file known to be ours to change
 
@@ -106,53 +118,105 @@ class Journal:
             self._db.run("UPDATE oracle SET version = ?", version)
         return last
 
-    def read(self) -> tuple[dict[int, Entry], list[tuple[Entry, Outcome]]]:
-        """Every question by id, and every call in order."""
+    def oracle_id(self) -> str | None:
+        return self._db.run("SELECT id FROM oracle")[0][0]
+
+    def state(self) -> str | None:
+        """How the current task's last run stands: see `State`. None if it has had no run."""
+        return self._task_row()[4]
+
+    def command(self) -> list[str] | None:
+        """The arguments of the command line that last opened the current task, if one did."""
+        return json.loads(self._task_row()[5] or "null")
+
+    def set_command(self, command: Sequence[str]) -> None:
+        text = json.dumps(list(command))
+        with self.transaction(sync=False):
+            self._db.run("UPDATE tasks SET command = ? WHERE id = ?", text, self._task_id)
+
+    def inputs(self) -> list[Path]:
+        """This file, and those that its tasks were read from."""
+        sources = (
+            json.loads(text)["source"] for (text,) in self._db.run("SELECT settings FROM tasks")
+        )
+        return [self.path, *(Path(source["path"]) for source in sources if source)]
+
+    def set_state(self, state: State) -> None:
+        with self.transaction(sync=False):
+            self._db.run("UPDATE tasks SET state = ? WHERE id = ?", state, self._task_id)
+
+    def period(self) -> tuple[float, float] | None:
+        """When the first and the last call returned, in Unix time, if that is on record."""
+        calls = self._db.run("SELECT * FROM calls")
+        times = [time for call in calls if (time := format_1.padded(call, 9)[8])]
+        return (min(times), max(times)) if times else None
+
+    def read(
+        self, task: Task, until: int | None = None
+    ) -> tuple[dict[int, Entry], list[tuple[Entry, Outcome]]]:
+        """The questions by id, as points of this task, and their calls in order."""
         # Calls first: a process that is writing adds a question before any of its calls.
-        calls = self._db.run("SELECT * FROM calls ORDER BY id")
-        questions = self._db.run("SELECT * FROM questions ORDER BY id")
+        last = math.inf if until is None else until
+        calls = self._db.run("SELECT * FROM calls WHERE question <= ? ORDER BY id", last)
+        questions = self._db.run("SELECT * FROM questions WHERE id <= ? ORDER BY id", last)
         with self._db.reporting():
-            entries = {}
-            for id, task, purpose, point, lead, alone, withdrawn, replaces in questions:
-                values, own = np.array(json.loads(point), dtype=float), task == self._task_id
-                entries[id] = Entry(
-                    id, values, Purpose(purpose), own, lead, alone > 0, withdrawn > 0, replaces
-                )
+            entries = {row[0]: self._entry(task, *format_1.padded(row, 10)) for row in questions}
+            limits = str(task.criteria)
             return entries, [
-                (entries[id], Outcome(Answer(answer), seconds, detail, cause and Failure(cause)))
-                for _, id, answer, seconds, detail, cause in calls
+                (entries[row[1]], _outcome(limits, *format_1.padded(row, 9)[2:8])) for row in calls
             ]
 
-    def write_question(self, entry: Entry) -> None:
-        task, point = self._task_id if entry.own else None, json.dumps(entry.point.tolist())
+    def write_question(self, entry: Entry, task: Task) -> None:
+        values = entry.stored or task.columns.stored(entry.point)
         with self.transaction(sync=False):
             self._db.run(
-                """INSERT INTO questions VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+                """INSERT INTO questions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
                 ON CONFLICT (id) DO UPDATE SET withdrawn = excluded.withdrawn""",
-                *(entry.id, task, entry.purpose.value, point),
-                *(entry.lead, entry.alone, entry.withdrawn, entry.replaces),
+                *(entry.id, self._task_id if entry.own else None, entry.purpose.value),
+                *(json.dumps(values), entry.lead, entry.alone, entry.withdrawn, entry.replaces),
+                *(entry.lessons, entry.stale_to),
             )
 
-    def write_call(self, entry: Entry, outcome: Outcome) -> None:
+    def write_call(self, entry: Entry, outcome: Outcome, task: Task) -> None:
         cause = outcome.cause and outcome.cause.value
+        measurements = outcome.measurements and json.dumps(outcome.measurements)
         with self.transaction():
             self._db.run(
-                "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?)",
+                "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
                 *(entry.id, outcome.answer.value, outcome.seconds, outcome.detail, cause),
+                *(measurements, str(task.criteria), time.time()),
             )
+
+    def _task_row(self) -> tuple[Any, ...]:
+        [row] = self._db.run("SELECT * FROM tasks WHERE id = ?", self._task_id)
+        return format_1.padded(row, 6)
+
+    def _entry(self, task: Task, *row: Any) -> Entry:
+        id, owner, purpose, text, lead, alone, withdrawn, replaces, lessons, stale_to = row
+        stored, own = json.loads(text), owner == self._task_id
+        return Entry(
+            *(id, task.columns.restored(stored), Purpose(purpose), own, lead, alone > 0),
+            *(withdrawn > 0, replaces, lessons, stale_to or 0, stored),
+        )
+
+    def _upgrade(self) -> None:
+        with self.transaction():
+            if self._db.run("PRAGMA user_version") == [(1,)]:
+                for statement in format_1.UPGRADE:
+                    self._db.run(statement)
 
     def _write_task(self, task: Task) -> None:
         self._db.run(
             """INSERT INTO tasks (fingerprint, settings, opened)
             VALUES (?, ?, (SELECT coalesce(max(opened), 0) + 1 FROM tasks))
             ON CONFLICT (fingerprint)
-            DO UPDATE SET settings = excluded.settings, opened = excluded.opened""",
+            DO UPDATE SET settings = excluded.settings, opened = excluded.opened, command = NULL""",
             *(task.fingerprint, json.dumps(task.settings())),
         )
         query = "SELECT id, id IN (SELECT task FROM task_rows) FROM tasks WHERE fingerprint = ?"
         [(self._task_id, stored)] = self._db.run(query, task.fingerprint)
         if not stored:
-            whole = task.job == "region" or task.rows.size <= _STORED_CELLS
+            whole = task.job != "labels" or task.rows.size <= _STORED_CELLS
             most = task.row_count if whole else _SAMPLED_CELLS // task.space.width
             rows = take(task.rows, sample_positions(task.row_count, most))
             cells = rows.astype("<f8", copy=False).tobytes()
@@ -163,7 +227,9 @@ class Journal:
         for id, settings in self._db.run(query, leaving_out):
             with self._db.reporting():
                 [(cells,)] = self._db.run("SELECT cells FROM task_rows WHERE task = ?", id)
-                task = Task.from_settings(json.loads(settings), np.frombuffer(cells, "<f8"))
+                task = Task.from_settings(
+                    format_1.task_settings(json.loads(settings)), np.frombuffer(cells, "<f8")
+                )
             yield id, task
 
     def _is_new(self) -> bool:
@@ -186,8 +252,8 @@ class Journal:
         names, problem = json.dumps(list(columns)), None
         if stored_columns != names:
             problem = (
-                f"for the columns {stored_columns}, not {names}: use those columns in that order, "
-                "or another journal"
+                f"for the columns {stored_columns}, not {names}: name those in that order with "
+                "columns (--columns), or use another journal"
             )
         elif oracle_id is not None and stored_id not in (None, oracle_id):
             problem = (
@@ -195,7 +261,9 @@ class Journal:
                 "is the same oracle, pass the old name as its oracle_id (--oracle-id)"
             )
         if problem is not None:
-            answered = self._db.run("SELECT 1 FROM calls WHERE answer != 'failed' LIMIT 1")
+            answered = self._db.run(
+                "SELECT 1 FROM calls WHERE answer != 'failed' OR measurements IS NOT NULL LIMIT 1"
+            )
             out_by_hand = stored_id is None and self._db.run("SELECT 1 FROM questions LIMIT 1")
             if answered or out_by_hand:
                 raise InputError(f"the journal {self.path} holds answers {problem}")
@@ -203,3 +271,14 @@ class Journal:
             for table in ("calls", "questions", "task_rows", "tasks"):
                 self._db.run(f"DELETE FROM {table}")
         self._db.run("UPDATE oracle SET columns = ?, id = coalesce(?, id)", names, oracle_id)
+
+
+def _outcome(limits: str, *row: Any) -> Outcome:
+    answer, seconds, detail, cause, measured, passes = row
+    if measured is not None and (limits or not passes):
+        measurements = dict(json.loads(measured))
+        return Outcome(Answer(answer), seconds, detail, cause and Failure(cause), measurements)
+    if answer in ("yes", "no") and cause is None and (passes or "") != limits:
+        detail = "this answer is for other limits, and has no measurement to judge anew"
+        return Outcome(Answer.FAILED, seconds, detail, Failure.OTHER)
+    return Outcome(Answer(answer), seconds, detail, cause and Failure(cause))

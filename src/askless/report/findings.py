@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from contextlib import closing
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +13,7 @@ from askless.journal.history import points_of
 from askless.points import Indices, locate
 from askless.results import Evidence, Labels, Region
 from askless.results.scene import Scene
-from askless.study import opening
+from askless.study import Study
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,16 +30,15 @@ class Findings:
 
     @classmethod
     def of(cls, journal: str | os.PathLike[str], result: Labels | Region | None) -> Findings:
-        with closing(opening.from_journal(journal, only_read=True)) as session:
-            history = session.history
+        with Study.open(journal, read_only=True) as study:
+            history = study.history
             calls = [entry for entry, _ in history.calls if entry.purpose is not Purpose.KNOWN]
             if result is not None:
                 _require_same_task(result, history, journal)
             try:
-                session.doubts.require_none()
-                result = session.result(lifetime=True) if result is None else result
+                result = study.result() if result is None else result
             except (AssumptionViolated, OracleFailed) as error:
-                return cls(history, calls, error, _unproved(history, session.job.evidence(), error))
+                return cls(history, calls, error, _unproved(history, study.evidence, error))
         audits = sum(entry.purpose.is_audit for entry in calls)
         result = replace(result, run=replace(result.run, calls=len(calls), audit_calls=audits))
         return cls(history, calls, result, _scene(result))
@@ -84,7 +82,7 @@ def _require_same_task(result: object, history: History, journal: str | os.PathL
         isinstance(result, Labels) != (task.job == "labels")
         or (isinstance(result, Labels) and len(result) != task.row_count)
         or evidence.space.columns != task.space.columns
-        or evidence.assumption.to_json() != task.assumption.to_json()
+        or evidence.assume.to_json() != task.assume.to_json()
         or (locate(evidence.points[evidence.asked], stored) < 0).any()
     ):
         raise InputError(f"this result is not from the latest task in {journal}: leave it out")

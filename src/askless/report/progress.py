@@ -12,7 +12,7 @@ from askless.assumptions.protocol import UNKNOWN, YES
 from askless.points import Floats, Indices, sample_positions
 from askless.report.findings import Findings
 from askless.results import Evidence, Labels, Region
-from askless.results.run import counted
+from askless.results.wording import counted
 
 _SAMPLE_CELLS = 8000
 _SAMPLE_LIMITS = 100, 2000
@@ -29,9 +29,9 @@ def progress(findings: Findings, result: Labels | Region) -> dict[str, Any]:
     else:
         # As for the coverage bound, held-out examples must not count toward covering themselves.
         arrivals = np.where(evidence.rows >= 0, 0, arrivals)[~evidence.held_out]
-        evidence, points, only = evidence.subset(~evidence.held_out), result.yardstick.points, YES
+        evidence, points, only = evidence.subset(~evidence.held_out), result.held_out.points, YES
         title, noun, whole = "Coverage", "held-out example", len(points)
-        if result.yardstick.by_volume or not len(points):
+        if result.held_out.by_volume or not len(points):
             points, whole = evidence.space.uniform(np.random.default_rng(0), size), -1
             title, noun = "Share of the bounds proved yes", "random point"
     points = points[sample_positions(len(points), size)]

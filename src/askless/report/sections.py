@@ -17,8 +17,7 @@ from askless.report.findings import Findings
 from askless.report.picture import MOST_COLUMNS
 from askless.results import Boxes, Constraints, Labels, Region
 from askless.results.display import coverage_bar, labels_bar, paragraphs, table
-from askless.results.region import percent
-from askless.results.run import counted
+from askless.results.wording import counted, percent
 
 _LISTED = 50  # inequalities, boxes or conflicting points
 _MOST_TARGETS = 500
@@ -45,7 +44,7 @@ def headline(findings: Findings) -> str:
         faults = (words for kind, words in _FAULTS.items() if isinstance(outcome, kind))
         return next(faults, "The oracle has changed")
     if isinstance(outcome, Region):
-        whole = "the yes-set" if outcome.yardstick.by_volume else "good points"
+        whole = "the yes-set" if outcome.held_out.by_volume else "good points"
         if not outcome.evidence.answers.any():
             return f"No yes has been found after {calls}"
         if outcome.coverage < 0.001:
@@ -114,7 +113,7 @@ def audit(findings: Findings) -> str:
         if counts[purpose, Answer.YES] + counts[purpose, Answer.NO]
     ]
     if not isinstance(outcome, Exception):
-        found = _summary(outcome, audit=True)[0].removeprefix(_AUDIT_LINE)
+        found = outcome.sentences()[2]
     else:
         found = f"it had {counted(len(entries), 'answer')} when the run stopped."
     lines = [

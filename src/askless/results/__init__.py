@@ -2,10 +2,11 @@
 
 from askless.results.boxes import Boxes
 from askless.results.constraints import Constraints
-from askless.results.evidence import Evidence, Explanation
+from askless.results.evidence import Evidence
+from askless.results.explanation import Explanation
 from askless.results.labels import Labels
 from askless.results.region import Region, load_region
-from askless.results.run import Run, Stop
+from askless.results.run import Result, Run, Stop
 
 __all__ = [
     "Boxes",
@@ -14,6 +15,7 @@ __all__ = [
     "Explanation",
     "Labels",
     "Region",
+    "Result",
     "Run",
     "Stop",
     "load_region",

@@ -7,20 +7,20 @@ from html import escape
 from typing import Any
 
 from askless.assumptions.protocol import NO, UNKNOWN, YES
-from askless.results.evidence import LABELS
+from askless.results.evidence import Evidence
+from askless.results.explanation import LABELS
 from askless.results.plots import INKS
-from askless.results.run import counted
-from askless.space import Space
+from askless.results.wording import counted
 
 _LISTED_COLUMNS = 30
 
 
-def labels_html(facts: Mapping[str, Any], summary: str, space: Space) -> str:
-    return _card("Labels", labels_bar(facts), summary, space)
+def labels_html(facts: Mapping[str, Any], summary: str, evidence: Evidence) -> str:
+    return _card("Labels", labels_bar(facts), summary, evidence)
 
 
-def region_html(coverage: float, summary: str, space: Space) -> str:
-    return _card("Region", coverage_bar(coverage), summary, space)
+def region_html(coverage: float, summary: str, evidence: Evidence) -> str:
+    return _card("Region", coverage_bar(coverage), summary, evidence)
 
 
 def labels_bar(facts: Mapping[str, Any]) -> str:
@@ -59,12 +59,10 @@ def _bar(parts: Sequence[tuple[float, int, str]]) -> str:
     return f'<div style="{style}">{spans}</div><div>{key}</div>'
 
 
-def _card(title: str, bar: str, summary: str, space: Space) -> str:
-    columns = zip(space.columns, space.lower, space.upper, space.steps, strict=True)
-    rows = [
-        (name, f"{low:.10g}", f"{high:.10g}", f"{step:g}" if step else "any")
-        for name, low, high, step in columns
-    ]
+def _card(title: str, bar: str, summary: str, evidence: Evidence) -> str:
+    space, shown = evidence.space, evidence.columns.texts
+    ends = zip(shown(space.lower).items(), shown(space.upper).values(), space.steps, strict=True)
+    rows = [(name, low, high, f"{step:g}" if step else "any") for (name, low), high, step in ends]
     if len(rows) > _LISTED_COLUMNS:
         rows[_LISTED_COLUMNS:] = [("…",) * 4]
     # These classes keep Jupyter from typesetting what stands between two dollar signs.

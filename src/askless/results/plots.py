@@ -11,7 +11,7 @@ from askless.assumptions.protocol import NO, UNKNOWN, YES
 from askless.blas import one_thread
 from askless.errors import import_extra
 from askless.points import Floats
-from askless.results.evidence import LABELS, describe
+from askless.results.explanation import LABELS
 from askless.results.scene import Scene
 from askless.results.slices import Slice, sharpen
 
@@ -85,8 +85,9 @@ def _draw_words(ax: Any, scene: Scene, cut: Slice, through: Floats) -> None:
         ax.set_yticks([])
     if others := [at for at in range(len(names)) if at not in shown]:
         listed = others[:_TITLED_COLUMNS]
-        rounded = np.array([float(f"{value:.6g}") for value in through[listed]])
-        where = describe(rounded, [names[at] for at in listed]) + ", …" * (others != listed)
+        values = scene.evidence.columns.texts(through)
+        where = ", ".join(f"{names[at]}={values[names[at]]}" for at in listed)
+        where += ", …" * (others != listed)
         ax.set_title(f"Areas: slice through {where}\nPoints: projected", fontsize="small", **plain)
     patch = import_extra("matplotlib.patches", "plot").Patch
     areas = [

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import codecs
 import json
-import math
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,18 +15,21 @@ import numpy as np
 from askless import tables
 from askless.assumptions.protocol import NO, YES
 from askless.blas import one_thread
+from askless.columns import Columns
 from askless.errors import InputError
 from askless.points import Bools, Floats
-from askless.results import display, plots
+from askless.results import display, plots, wording
 from askless.results.boxes import Boxes, widest_box
 from askless.results.constraints import Constraints
-from askless.results.coverage import Yardstick
-from askless.results.evidence import Evidence, Explanation, describe
-from askless.results.run import Result, Run, counted
+from askless.results.coverage import HeldOutCoverage
+from askless.results.evidence import Evidence
+from askless.results.explanation import Explanation
+from askless.results.run import Result, Run
 from askless.results.scene import Scene
+from askless.results.wording import counted, percent
 
 FORMAT = "askless-region"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,8 +41,7 @@ class Region(Result):
     """
 
     evidence: Evidence
-    named: bool
-    yardstick: Yardstick
+    held_out: HeldOutCoverage
     coverage: float
     run: Run
 
@@ -49,16 +51,22 @@ class Region(Result):
 
     def contains(self, points: Any) -> Bools:
         """Which points are proved yes. They come as a table, an array or one point."""
-        return self.evidence.infer(self.table(points).values, YES) == YES
+        return self._has_verdict(points, YES)
 
     def excludes(self, points: Any) -> Bools:
         """Which points are proved no. Nothing is claimed outside the bounds."""
-        return self.evidence.infer(self.table(points).values, NO) == NO
+        return self._has_verdict(points, NO)
 
     def why(self, point: Any) -> Explanation:
         """The few answers and examples that put one point in or out."""
-        values = self.point(point)
-        return self.evidence.explain(values, int(self.evidence.infer(values[None])[0]))
+        table = self.table(point)
+        if table.row_count == 1 and not len(table.values):
+            reason = "it has an empty cell, or a level that the region never saw"
+            return replace(self.evidence.cite(table.values), reason=reason)
+        return self.why_at(self.point(table))
+
+    def why_at(self, point: Floats) -> Explanation:
+        return self.evidence.explain(point, int(self.evidence.infer(point[None])[0]))
 
     def inequalities(self, *, max_rows: int = 50) -> tuple[Floats, Floats]:
         """(A, b), such that every x with `A @ x <= b` is within the bounds and good.
@@ -83,8 +91,8 @@ class Region(Result):
             targets = np.vstack([inside, learned.points[learned.answers]])
         [found] = learned.assumption.inequalities(learned.closure, int(max_rows), targets)
         A, b = found.A, found.b
-        covered = np.all(self.yardstick.points @ A.T <= b, axis=1)
-        return Constraints(self.columns, A, b, self.yardstick.bound(learned.closure, covered))
+        covered = np.all(self.held_out.points @ A.T <= b, axis=1)
+        return Constraints(self.columns, A, b, self.held_out.bound(learned.closure, covered))
 
     @one_thread
     def boxes(self) -> Boxes:
@@ -101,8 +109,8 @@ class Region(Result):
         point = self.point(nominal)
         if not self.contains(point)[0]:
             raise InputError(
-                f"the nominal point ({describe(point, self.columns)}) is not proved to be a yes: "
-                "choose one that the region contains"
+                f"the nominal point ({self.evidence.columns.describe(point)}) is not proved to "
+                "be a yes: choose one that the region contains"
             )
         lower, upper = widest_box(self.evidence, point, together)
         ranges = zip(lower.tolist(), upper.tolist(), strict=True)
@@ -111,7 +119,9 @@ class Region(Result):
     def table(self, points: Any) -> tables.Table:
         """Points with this region's columns, from a table, an array or one point."""
         width = len(self.columns)
-        if isinstance(points, Mapping) or (self.named and width > 1 and _is_pandas_row(points)):
+        if isinstance(points, Mapping) or (
+            self.evidence.columns.named and width > 1 and _is_pandas_row(points)
+        ):
             import polars
 
             columns = {str(name): np.atleast_1d(values) for name, values in points.items()}
@@ -119,54 +129,48 @@ class Region(Result):
                 raise InputError("the points' columns differ in length")
             points = polars.DataFrame(columns)
         elif _is_flat_list(points):
+            points = np.asarray(points, dtype=object if _has_text(points) else None)
             points = np.reshape(points, (1, -1) if np.size(points) and width > 1 else (-1, width))
-        return tables.matching(points, self.columns, self.named)
+        return tables.matching(points, self.evidence.columns)
 
     def point(self, point: Any) -> Floats:
-        values = self.table(point).values
-        if len(values) != 1:
-            raise InputError(f"expected one point, not {len(values)}")
-        return np.array(values[0])
+        table = self.table(point)
+        if table.row_count != 1:
+            raise InputError(f"expected one point, not {table.row_count}")
+        if not len(table.values):
+            raise InputError("the point has an empty cell, or a level that the region never saw")
+        return np.array(table.values[0])
+
+    def _has_verdict(self, points: Any, verdict: int) -> Bools:
+        table = self.table(points)
+        return table.spread(self.evidence.infer(table.values, verdict) == verdict)
 
     def facts(self) -> dict[str, Any]:
-        """The summary as JSON."""
         examples = self.evidence.rows >= 0
         return {
             "coverage": self.coverage,
-            "coverage_of": "volume" if self.yardstick.by_volume else "examples",
+            "coverage_of": "volume" if self.held_out.by_volume else "examples",
             "examples": int(examples.sum()),
             "trusted_examples": self.evidence.trusted,
+            **self.evidence.facts(),
             **self.run.facts(),
         }
 
-    def summary(self) -> str:
-        """What it covers, what it cost and what the audit showed, in a few lines."""
+    def sentences(self) -> list[str]:
         facts = self.facts()
-        whole = "the yes-set's volume" if self.yardstick.by_volume else "the good points to come"
-        lines = [
-            f"A region under {self.evidence.assumption}: it covers at least "
-            f"{percent(self.coverage)} of {whole} (confidence {1 - self.yardstick.delta:.4g}).",
-            self._spent(),
-            self._audit(),
-        ]
-        if facts["trusted_examples"]:
-            lines.append(
-                f"{facts['trusted_examples']:,} of the {counted(facts['examples'], 'example')} "
-                "are taken on trust; why() names those behind any point."
-            )
-        return "\n".join([*lines, *self.run.notes])
+        lines = [wording.region_found(facts), wording.spent(facts), wording.region_trust(facts)]
+        return lines + wording.region_examples(facts)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write versioned JSON that `askless.load_region` reads."""
         stored = {
             "format": FORMAT,
             "version": FORMAT_VERSION,
-            "named": self.named,
             "coverage": self.coverage,
-            "delta": self.yardstick.delta,
-            "run": asdict(self.run),
+            "delta": self.held_out.delta,
+            "run": self.run.facts(),
             "evidence": self.evidence.to_json(),
-            "held_out": None if self.yardstick.by_volume else self.yardstick.points.tolist(),
+            "held_out": None if self.held_out.by_volume else self.held_out.points.tolist(),
         }
         with tables.atomic_output(path) as file:
             file.write(json.dumps(stored).encode() + b"\n")
@@ -182,37 +186,77 @@ class Region(Result):
         return plots.plot(Scene.of_examples(self.evidence), "examples", ax, columns, through)
 
     def _repr_html_(self) -> str:
-        return display.region_html(self.coverage, self.summary(), self.evidence.space)
+        return display.region_html(self.coverage, self.summary(), self.evidence)
 
     def __repr__(self) -> str:
         return (
-            f"<Region: {self.evidence.assumption}, {counted(len(self.columns), 'column')}, "
+            f"<Region: {wording.assumption(self.evidence.facts())}, "
+            f"{counted(len(self.columns), 'column')}, "
             f"coverage >= {percent(self.coverage)}; "
             f"{counted(self.calls, 'call')}, stop={self.stop!r}>"
         )
 
 
+def is_region_file(path: Any) -> bool:
+    if not isinstance(path, str | os.PathLike) or not Path(path).is_file():
+        return False
+    with Path(path).open("rb") as file:
+        return file.read(64).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
+
+
 def load_region(path: str | os.PathLike[str]) -> Region:
     """Read a region that `Region.save` or `askless region` wrote."""
     try:
-        stored = json.loads(Path(path).read_bytes())
+        content = Path(path).read_bytes()
+        if content.startswith(b"SQLite format 3"):
+            raise ValueError("it is a journal. Give the file that askless region wrote beside it")
+        stored = json.loads(content)
         if stored["format"] != FORMAT:
             raise ValueError(f"its format is {stored['format']!r}")
         if stored["version"] > FORMAT_VERSION:
             raise ValueError(f"its format version {stored['version']} needs a newer askless")
-        evidence, delta = Evidence.from_json(stored["evidence"]), float(stored["delta"])
-        if stored["held_out"] is None:
-            yardstick = Yardstick.of_volume(evidence.space, delta)
-        else:
-            held_out = np.array(stored["held_out"], dtype=float).reshape(-1, evidence.space.width)
-            yardstick = Yardstick(held_out, delta, by_volume=False)
-        run = Run(**stored["run"] | {"notes": tuple(stored["run"]["notes"])})
-        return Region(evidence, bool(stored["named"]), yardstick, float(stored["coverage"]), run)
+        return _from_json(_from_format_1(stored) if stored["version"] == 1 else stored)
     except OSError as error:
         raise InputError(f"cannot read the region {path}: {error.strerror}") from error
-    except (ValueError, KeyError, TypeError) as error:
-        cause = f"it has no {error}" if isinstance(error, KeyError) else error
+    except (ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
+        causes = {KeyError: f"it has no {error}", RecursionError: "it is nested too deeply"}
+        cause = causes.get(type(error), error)
         raise InputError(f"{path} is not a readable askless region: {cause}") from error
+
+
+def _from_json(stored: dict[str, Any]) -> Region:
+    evidence, delta = Evidence.from_json(stored["evidence"]), float(stored["delta"])
+    if stored["held_out"] is None:
+        held_out = HeldOutCoverage.of_volume(evidence.space, delta)
+    else:
+        points = np.array(stored["held_out"], dtype=float).reshape(-1, evidence.space.width)
+        held_out = HeldOutCoverage(points, delta, by_volume=False)
+    run = Run(**stored["run"])
+    run = replace(
+        run,
+        notes=tuple(run.notes),
+        means_no=tuple(run.means_no),
+        error_bound=float(run.error_bound),
+        questions=None if run.questions is None else int(run.questions),
+    )
+    return Region(evidence, held_out, float(stored["coverage"]), run)
+
+
+def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """Its audit backs no bound, so the error bound stays at 1."""
+    evidence, run = stored["evidence"], stored["run"]
+    space = evidence["space"]
+    columns = Columns.from_format_1(
+        space["columns"], bool(stored["named"]), False, space["single"], space["steps"]
+    )
+    return stored | {
+        "evidence": evidence | {"columns": columns.to_json(), "criteria": None},
+        "run": run | {"delta": stored["delta"], "total_calls": run["calls"]},
+    }
+
+
+def _has_text(values: Any) -> bool:
+    return isinstance(values, list | tuple) and any(isinstance(value, str) for value in values)
 
 
 def _is_pandas_row(points: Any) -> bool:
@@ -222,10 +266,5 @@ def _is_pandas_row(points: Any) -> bool:
 def _is_flat_list(points: Any) -> bool:
     """One number, one point or, for a region of one column, that column."""
     if isinstance(points, list | tuple):
-        return not points or np.isscalar(points[0])
+        return not points or not (np.iterable(points[0]) and not isinstance(points[0], str))
     return isinstance(points, int | float) or getattr(points, "ndim", 2) < 2
-
-
-def percent(bound: float) -> str:
-    """Rounded down, since it is a lower bound."""
-    return f"{math.floor(1000 * bound) / 10:g}%"

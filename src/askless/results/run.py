@@ -1,26 +1,24 @@
-"""What a run spent, why it stopped and what its audit showed."""
+"""What a run spent, why it stopped and how far its result can be trusted."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-Stop = Literal["done", "budget", "plateau", "stuck"]
+from askless.results import wording
 
-_STOPS: dict[Stop, str] = {
-    "done": "",
-    "budget": " It is cut short: more calls would decide more.",
-    "plateau": " It stopped because more calls would buy little.",
-    "stuck": " It stopped because what is left cannot be asked.",
-}
+Stop = Literal["done", "budget", "plateau", "stuck"]
 
 
 @dataclass(frozen=True)
 class Run:
-    """`calls` and `audit_calls` count this run alone; `audited` counts earlier runs too.
+    """`calls` and `audit_calls` count this run alone; `total_calls` and `audited` earlier ones too.
 
-    `audited_at_random` is how many of the audited points were drawn uniformly from the final
-    result, which only they say something statistical about.
+    `audited_at_random` counts the draws that back the `error_bound`. `questions` is how many the
+    journal held, which tells `verify` what the result rests on. `noise` and `means_no` are the
+    options that change what an answer is worth. `last_failure` is the oracle's own error output,
+    which may hold a secret: it is never saved, and never goes into a report.
     """
 
     calls: int
@@ -29,13 +27,23 @@ class Run:
     audited: int
     audited_at_random: int
     notes: tuple[str, ...]
+    total_calls: int = 0
+    questions: int | None = None
+    error_bound: float = 1.0
+    max_error: float = 0.01
+    delta: float = 0.05
+    noise: float = 0.0
+    means_no: tuple[str, ...] = ()
+    last_failure: str = ""
 
     def facts(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("calls", "audit_calls", "stop", "notes")}
+        facts = asdict(self)
+        del facts["last_failure"]
+        return facts
 
 
-class Result:
-    """What labels and regions have in common."""
+class Result(ABC):
+    """What every result has. Its summary, its JSON and its pages all come from its `facts`."""
 
     run: Run
 
@@ -52,23 +60,31 @@ class Result:
     def stop(self) -> Stop:
         return self.run.stop
 
-    def _spent(self) -> str:
-        audit = f", {self.audit_calls:,} of them for the audit" if self.audit_calls else ""
-        return f"It took {counted(self.calls, 'call')}{audit}.{_STOPS[self.stop]}"
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.run.notes
 
-    def _audit(self) -> str:
-        if not self.run.audited:
-            return "Audit: no forced point has been put to the test."
-        text = f"Audit: the oracle agreed on {counted(self.run.audited, 'forced point')}"
-        text += ", counting earlier runs." if self.run.audited > self.audit_calls else "."
-        if self.run.audited_at_random < 5:
-            return f"{text} That is a test of the assumption, not a proof of it."
-        share = 1 - 0.05 ** (1 / self.run.audited_at_random)
-        return (
-            f"{text} The {self.run.audited_at_random} drawn at random would have shown any flaw "
-            f"as large as {share:.0%} (at 95%); a smaller one could go unseen."
+    @property
+    def error_bound(self) -> float:
+        """With probability 1 - `delta`, at most this share is wrong, whatever the oracle's shape.
+
+        For labels it is a share of all rows. For a region it is a share of the points that it
+        accepts, among points drawn like the examples, or uniformly if there were none.
+        """
+        return self.run.error_bound
+
+    @abstractmethod
+    def facts(self) -> dict[str, Any]:
+        """The summary as JSON."""
+
+    @abstractmethod
+    def sentences(self) -> list[str]:
+        """What was found, what it cost and how far to trust it."""
+
+    def summary(self) -> str:
+        """What was found, what it cost and how far to trust it, in a few lines."""
+        failure = self.run.last_failure.strip().splitlines()[-1:]
+        said = [f"The last failure: {line}" for line in failure]
+        return "\n".join(
+            [*self.sentences(), *wording.caveats(self.run.facts()), *self.notes, *said]
         )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

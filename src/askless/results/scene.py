@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from askless.assumptions.protocol import YES, Verdicts
+from askless.columns import column_position
 from askless.errors import InputError
 from askless.points import Floats, extent, sample_positions, take
 from askless.results.evidence import Evidence
 from askless.results.slices import Axis, Slice, moved
-from askless.space.options import by_column, column_position
+from askless.space import by_column
 
 _MOST_ROWS = 4000
 _MOST_VALUES = 64  # of a column with more steps in view, a cell spans a range

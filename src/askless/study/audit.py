@@ -1,17 +1,25 @@
-"""Testing the assumption: ask about points that are already forced, where one miss refutes it."""
+"""Testing the assumption: ask about points that are already forced, where one miss refutes it.
+
+Aimed questions find the most flaws. Only random ones back a bound on the flaws that are left.
+"""
 
 from __future__ import annotations
 
 import itertools
-from collections import Counter
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 import numpy as np
 
-from askless.assumptions.protocol import NO, UNKNOWN, YES, Closure
-from askless.journal import Entry, Purpose
-from askless.points import Floats, Indices
-from askless.study.job import Job
+from askless.answers import Answer
+from askless.assumptions.protocol import YES, Closure, Guide
+from askless.journal import Entry, History, Purpose
+from askless.points import Bools, Floats, key
+from askless.study import aimed
+from askless.study.job import Ask
+from askless.study.sampling import Sample
+
+SHORT_AUDIT = 30  # calls in which aimed and random questions take turns; later ones are random
 
 _PROBE, _EXAMPLE, _RANDOM = Purpose.PROBE, Purpose.EXAMPLE, Purpose.RANDOM
 _BOUNDARY, _OUTLYING = Purpose.BOUNDARY, Purpose.OUTLYING
@@ -24,13 +32,43 @@ _TURNS = {
         *(_EXAMPLE, _PROBE, _BOUNDARY, _PROBE, _OUTLYING),
     ),
 }
-_EARLY_AT = (16, 48)  # answers per column after which a tenth of the audit is spent early
+_EARLY_AT = (16, 48)  # answers per column after which a tenth of the aimed calls are spent early
 _CANDIDATES = 32_768
 _EARLY_CANDIDATES = 256
-_CHUNK = 16
-_MOST_TRIED = 512  # forced points can be scarce, and each try costs a proof
 
-Plan = Iterator[tuple[Floats, Purpose]]
+
+class Audited(ABC):
+    """What an audit needs of its job."""
+
+    history: History
+    learned: list[Entry]
+    questions: int
+
+    @abstractmethod
+    def audited(self) -> tuple[Closure, Guide]:
+        """The closure whose claims are tested, and its guide."""
+
+    @abstractmethod
+    def audit_candidates(self, rng: np.random.Generator, count: int) -> Floats:
+        """About `count` points, in random order, like those that the result will speak about."""
+
+    @abstractmethod
+    def sample(self) -> Sample:
+        """The random draws for the result as it stands."""
+
+    @abstractmethod
+    def affordable_audit(self, exact: bool) -> float:
+        """The most calls that the audit is worth by default. Unless `exact`, any upper bound."""
+
+    @abstractmethod
+    def examples_to_check(self) -> Floats:
+        """The examples that the result leans on, the most leaned on first."""
+
+    @abstractmethod
+    def allows(self, points: Floats) -> Bools: ...
+
+    @abstractmethod
+    def has_room(self, questions: int) -> bool: ...
 
 
 class Audit:
@@ -39,127 +77,135 @@ class Audit:
     The rest test the final result. Learning more makes a new result, and those calls are due again.
     """
 
-    def __init__(self, job: Job) -> None:
-        self._job = job
-        self._quota = job.task.audit
-        self._earlier = 0
-        self.recent: Counter[Purpose] = Counter()  # since the last question that was for learning
-        self._early_given_up = 0
-        self._plan: Plan | None = None
+    def __init__(self, job: Audited) -> None:
+        self._job, self._task = job, job.history.task
+        turns = _TURNS[self._task.job]
+        short = SHORT_AUDIT if self._task.audit is None else min(self._task.audit, SHORT_AUDIT)
+        self._most_aimed = sum(turns[turn % len(turns)] is not _RANDOM for turn in range(short))
+        self._early_share, self._early_given_up = short // 10, 0
+        self._earlier = self._aimed = self._random = 0  # the last two: since the job last learned
+        self._turns = itertools.cycle(turns)
+        self._kinds: dict[Purpose, Iterator[Floats]] = {}
         self._planned_for: object = None
+        self._limit = self._wanted = 0.0
+        self._expected: dict[bytes, bool] = {}
         for entry in job.history.entries.values():
-            self.note(entry)
+            if entry.id > job.history.stale_to:
+                self.note(entry)
 
     @property
-    def left(self) -> int:
-        early = min(self._earlier, len(_EARLY_AT) * (self._quota // 10))
-        return max(0, self._quota - early - self.recent.total())
+    def most_left(self) -> float:
+        """A quick upper bound on the calls that are still due."""
+        return max(0, self._most_calls(exact=False) - self._spent)
+
+    def needed(self) -> float:
+        """The calls that are due if learning stops now."""
+        self._plan_final()
+        aimed_left = max(0, self._most_aimed - self._early - self._aimed)
+        return max(0, min(self._limit - self._spent, aimed_left + self._wanted))
 
     def note(self, entry: Entry) -> None:
         if entry.own and entry.purpose.is_audit:
-            self.recent[entry.purpose] += 1
+            self._random += entry.purpose is _RANDOM
+            self._aimed += entry.purpose is not _RANDOM
         elif entry.purpose in (Purpose.LEARN, Purpose.KNOWN):
-            self._earlier += self.recent.total()
-            self.recent.clear()
+            self._earlier += self._aimed + self._random
+            self._aimed = self._random = 0
 
-    def early(self) -> tuple[Floats, Purpose] | None:
-        columns = len(self._job.space.flat.free) + 1
-        stage = sum(len(self._job.feed) >= answers * columns for answers in _EARLY_AT)
-        spent = self._earlier + self.recent.total()
-        if stage <= self._early_given_up or spent >= stage * (self._quota // 10):
+    def was_expected(self, entry: Entry) -> bool:
+        """Whether this answer is known to be the label that it was drawn with."""
+        return self._expected.get(key(entry.point)) == (entry.answer is Answer.YES)
+
+    def early(self) -> Ask | None:
+        job = self._job
+        columns = len(self._task.space.flat.free) + 1
+        stage = sum(len(job.learned) >= answers * columns for answers in _EARLY_AT)
+        spent = self._earlier + self._aimed + self._random
+        if stage <= self._early_given_up or spent >= stage * self._early_share:
             return None
-        found = self._next(("early", stage), _EARLY_CANDIDATES)
+        if self._planned_for != ("early", stage):
+            self._plan(("early", stage), _EARLY_CANDIDATES)
+        found = self._next(wants_random=False)
         if found is None:
             self._early_given_up = stage
         return found
 
-    def final(self) -> tuple[Floats, Purpose] | None:
-        return self._next(len(self._job.feed), _CANDIDATES) if self.left else None
-
-    def _next(self, state: object, candidates: int) -> tuple[Floats, Purpose] | None:
-        if not self._job.has_room(self._job.questions):
+    def final(self) -> Ask | None:
+        if not self.most_left:
             return None
-        if self._plan is None or self._planned_for != state:
-            self._plan, self._planned_for = self._take_turns(candidates), state
-        return next(self._plan, None)
+        self._plan_final()
+        if self._wanted <= 0:  # a draw that got no answer leaves a shortfall
+            self._wanted = self._shortfall()
+        return self._next(self._wanted > 0) if self._spent < self._limit else None
 
-    def _take_turns(self, count: int) -> Plan:
-        job, judge = self._job, self._job.judge()
-        if not len(judge.points):
+    @property
+    def _early(self) -> int:
+        return min(self._earlier, len(_EARLY_AT) * self._early_share)
+
+    @property
+    def _spent(self) -> int:
+        return self._early + self._aimed + self._random
+
+    def _most_calls(self, exact: bool) -> float:
+        if self._task.audit is not None:
+            return self._task.audit
+        if self._task.max_error is not None:
+            return np.inf
+        return max(SHORT_AUDIT, self._job.affordable_audit(exact))
+
+    def _shortfall(self) -> float:
+        """A number of calls with no `max_error` is spent in full, for the least bound."""
+        if self._task.audit is not None and self._task.max_error is None:
+            return np.inf
+        return self._job.sample().shortfall(self._task.target)
+
+    def _plan_final(self) -> None:
+        if self._planned_for != len(self._job.learned):
+            self._plan(len(self._job.learned), _CANDIDATES)
+            self._kinds[_RANDOM] = self._random_points()
+            self._limit, self._wanted = self._most_calls(exact=True), self._shortfall()
+
+    def _plan(self, state: object, count: int) -> None:
+        job, turns = self._job, _TURNS[self._task.job]
+        closure, guide = job.audited()
+        self._planned_for, self._turns, self._kinds = state, itertools.cycle(turns), {}
+        if not len(closure.points):
             return
-        rng = np.random.default_rng([job.task.seed, len(job.history.entries), 2])
-        self._guide = job.guide if judge is job.closure else job.guide_to(judge)
+        rng = np.random.default_rng([self._task.seed, len(job.history.entries), 2])
         candidates = job.audit_candidates(rng, count)
         kinds = {
-            _PROBE: self._probes(judge, rng),
+            _PROBE: aimed.probes(closure, guide, rng) if self._task.synthesize else iter(()),
             _EXAMPLE: self._examples(),
-            _RANDOM: self._forced(judge, candidates),
-            _BOUNDARY: self._along_boundary(judge, candidates),
-            _OUTLYING: self._outlying(judge, candidates),
+            _BOUNDARY: aimed.along_boundary(closure, guide, candidates),
+            _OUTLYING: aimed.outlying(closure, guide, candidates),
         }
-        turns = _TURNS[job.task.job]
-        kinds = {purpose: points for purpose, points in kinds.items() if purpose in turns}
-        for purpose in itertools.cycle(turns):
-            usable = (point for point in kinds.get(purpose, ()) if self._may_ask(point, purpose))
-            if (point := next(usable, None)) is not None:
-                yield point, purpose
-            elif kinds.pop(purpose, None) is not None and not kinds:
-                return
+        self._kinds = {purpose: points for purpose, points in kinds.items() if purpose in turns}
+
+    def _next(self, wants_random: bool) -> Ask | None:
+        if not self._job.has_room(self._job.questions):
+            return None
+        wants_aimed = self._early + self._aimed < self._most_aimed
+        due = {kind for kind in self._kinds if (wants_random if kind is _RANDOM else wants_aimed)}
+        while due:
+            purpose = next(turn for turn in self._turns if turn in due)
+            for point in self._kinds[purpose]:
+                if self._may_ask(point, purpose):
+                    self._wanted -= purpose is _RANDOM
+                    return point, purpose
+            due.remove(purpose)
+            del self._kinds[purpose]
+        return None
 
     def _may_ask(self, point: Floats, purpose: Purpose) -> bool:
+        if purpose is _RANDOM:  # passing over one, even near failures, would bias the sample
+            return True
         allows = self._job.history.is_new if purpose is _EXAMPLE else self._job.allows
         return bool(allows(point[None])[0])
-
-    def _probes(self, judge: Closure, rng: np.random.Generator) -> Iterator[Floats]:
-        if self._job.task.synthesize:
-            yield from self._forced(judge, self._guide.probes(rng))
 
     def _examples(self) -> Iterator[Floats]:
         yield from self._job.examples_to_check()
 
-    def _forced(
-        self, judge: Closure, points: Floats, verdict: int | None = None
-    ) -> Iterator[Floats]:
-        for start in range(0, min(len(points), _MOST_TRIED), _CHUNK):
-            chunk = points[start : start + _CHUNK]
-            verdicts = judge.infer(chunk, verdict)
-            yield from chunk[verdicts != UNKNOWN if verdict is None else verdicts == verdict]
-
-    def _along_boundary(self, judge: Closure, points: Floats) -> Iterator[Floats]:
-        """Forced points nearest the boundary, each far from those before it."""
-        order = np.argsort(np.abs(self._guide.estimate(points)))
-        for stride in (1, 8, 64):  # in a run that was cut short, the very nearest are not forced
-            near = points[order[::stride][: 4 * _CHUNK]]
-            near = near[judge.infer(near) != UNKNOWN]
-            if len(near) >= _CHUNK:
-                break
-        else:
-            nearest = points[order[:_MOST_TRIED]]
-            near = np.vstack([near, *itertools.islice(self._forced(judge, nearest), _CHUNK)])
-        yield from near[_spread(judge.space.standardize(near))]
-
-    def _outlying(self, judge: Closure, points: Floats) -> Iterator[Floats]:
-        """The far ends of each side in turn: the furthest from the boundary, then all round."""
-        lean, scaled = self._guide.estimate(points), judge.space.standardize(points)
-        reach = np.einsum("ij,ij->i", scaled, scaled)
-        sides = []
-        for verdict in (YES, NO):
-            side = np.flatnonzero(verdict * lean > 0)
-            if len(side):
-                far = side[np.argsort(-reach[side])[: 16 * _CHUNK]]
-                far = np.concatenate([[side[np.argmax(verdict * lean[side])]], far])
-                order = _spread(scaled[far], first=0)
-                sides.append(self._forced(judge, points[far[order]], verdict))
-        for pair in itertools.zip_longest(*sides):
-            yield from (point for point in pair if point is not None)
-
-
-def _spread(points: Floats, first: int | None = None, most: int = 2 * _CHUNK) -> Indices:
-    """An order in which each point is the furthest from the centre and from those before it."""
-    gaps, order = np.einsum("ij,ij->i", points, points), list[int]()
-    for _ in range(min(most, len(points))):
-        order.append(int(np.argmax(gaps)) if first is None or order else first)
-        offsets = points - points[order[-1]]
-        gaps = np.minimum(gaps, np.einsum("ij,ij->i", offsets, offsets))
-        gaps[order[-1]] = -1
-    return np.array(order, dtype=np.intp)
+    def _random_points(self) -> Iterator[Floats]:
+        for point, verdict in self._job.sample().draws(self._task.target):
+            self._expected[key(point)] = verdict == YES
+            yield point

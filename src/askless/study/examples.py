@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from askless.columns import default_names
 from askless.errors import InputError
 from askless.journal import Task
 from askless.points import Floats
@@ -16,7 +17,7 @@ from askless.results.coverage import examples_needed
 from askless.space.options import given_limits, require_inside
 from askless.study.holdout import Split
 from askless.study.options import Options
-from askless.tables import Table, as_table, default_names
+from askless.tables import Table, empty_table
 
 _SMALLEST_DRAWN_EPSILON = 1e-4  # about 600,000 draws
 
@@ -30,7 +31,7 @@ class Drawer:
                 f"epsilon={options.epsilon:g} would take millions of draws: "
                 f"use {_SMALLEST_DRAWN_EPSILON:g} or more"
             )
-        self._draw, self._columns = draw, options.columns
+        self._draw, self._options = draw, options
         self._rng = np.random.default_rng([options.seed, 1])
         parameters = inspect.signature(draw).parameters.values()
         positional = [p for p in parameters if p.kind <= p.VAR_POSITIONAL]
@@ -60,7 +61,7 @@ class Drawer:
             drawn = [self._draw() for _ in range(count)]
         else:
             drawn = self._draw(count) if self._arguments == 1 else self._draw(self._rng, count)
-        return as_table(drawn, columns=self._columns, what="the drawn examples")
+        return self._options.table(drawn, "the drawn examples")
 
 
 def region_task(examples: Any, options: Options) -> tuple[Task, Drawer | None]:
@@ -78,13 +79,15 @@ def region_task(examples: Any, options: Options) -> tuple[Task, Drawer | None]:
     elif examples is None:
         table = _no_examples(options)
     else:
-        table = as_table(examples, columns=options.columns, what="examples")
-    limits = given_limits(options.limits, table.columns)
+        table = options.table(examples, "examples")
+    limits = given_limits(options.limits, table.description)
     if drawer is None:
-        require_inside(table.values, table.columns, *limits)
+        require_inside(table.values, table.description, *limits)
     learned = table.values[Split.of(table.values, drawn).learned]
     learned = learned[((learned >= limits[0]) & (learned <= limits[1])).all(axis=1)]
-    return options.task("region", table, options.space(learned, table), drawn), drawer
+    return options.task(
+        "region", table, options.space(learned, table, for_region=True), drawn
+    ), drawer
 
 
 def _no_examples(options: Options) -> Table:
@@ -98,4 +101,4 @@ def _no_examples(options: Options) -> Table:
         columns = default_names(max(map(np.size, bounds)))
     else:
         raise InputError(f"with no examples, bounds must say where to search, not {bounds!r}")
-    return replace(as_table(np.empty((0, len(columns)))), columns=columns, named=named)
+    return empty_table(columns, named=named, levels=options.levels, log=options.log)

@@ -3,84 +3,100 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from askless import tables
-from askless.answers import Answer, Answered, Outcome
+from askless.answers import Answer, Outcome, outcome_of
 from askless.errors import InputError
-from askless.journal import Purpose
+from askless.journal import History, Purpose, Task
 from askless.points import Floats, key
-from askless.results.evidence import describe
-from askless.space import by_column
 
-if TYPE_CHECKING:
-    from askless.study.session import Session
+Known = tuple[Floats, Outcome]
 
 
-def as_point(point: Any, columns: Sequence[str]) -> Floats:
-    """One point, from a sequence or a mapping by column name."""
-    values = by_column(point, columns, "the point", np.full(len(columns), np.nan))
-    if np.isnan(values).any():
-        raise InputError(f"the point has no value for {columns[int(np.isnan(values).argmax())]!r}")
-    return values
-
-
-def read_known(known: Any, columns: Sequence[str]) -> list[Answered]:
-    """From (point, answer) pairs, from (points, answers), or from a table with an answer column."""
+def read_known(known: Any, task: Task) -> list[Known]:
+    """From (point, answer) pairs, from (points, answers), or from a table of results."""
     if not isinstance(known, list | tuple):
-        return tables.read_answers(tables.as_table(known, columns=columns, what="known"))
-    if len(known) == 2 and not _is_pair(known[0], known[1]):
-        by_name = hasattr(known[0], "columns")
-        points = tables.as_table(known[0], columns=columns if by_name else None, what="known")
-        if np.shape(known[1]) != (len(points.values),):
-            raise InputError(
-                f"known has {len(points.values)} points and {np.size(known[1])} answers"
-            )
-        known = list(zip(points.values, known[1], strict=True))
-    answers = []
-    for pair in known:
-        if not _is_pair(pair):
-            raise InputError(f"known must hold (point, True or False) pairs, not {pair!r}")
-        answers.append(Answered(as_point(pair[0], columns), Answer.of(pair[1]) is Answer.YES))
-    return answers
+        return tables.read_outcomes(tables.matching(known, task.columns), task.criteria)
+    if len(known) == 2 and not all(map(_is_pair, known)):
+        found = _from_two_sequences(known[0], known[1], task)
+    else:
+        for pair in known:
+            if not _is_pair(pair):
+                raise InputError(f"known must hold (point, answer) pairs, not {pair!r}")
+        found = [
+            (task.columns.point(pair[0]), getattr(pair, "measurements", None) or pair[1])
+            for pair in known
+        ]
+    outcomes = [(point, told(answer, task, "known")) for point, answer in found]
+    answered = [(point, o) for point, o in outcomes if o.answer in (Answer.YES, Answer.NO)]
+    if outcomes and not answered:
+        raise InputError(f"known must hold some answer: {outcomes[0][1].detail or 'all are skips'}")
+    return answered
 
 
-def _is_pair(*candidates: Any) -> bool:
-    return all(
+def told(answer: Any, task: Task, where: str) -> Outcome:
+    """What a person says that a call gave. None, NaN and the like are a failure."""
+    if isinstance(answer, str):
+        raise InputError(
+            f"{where} must hold True, False, askless.SKIP or measurements, not the text {answer!r}"
+        )
+    outcome = task.criteria.judge(answer if isinstance(answer, Outcome) else outcome_of(answer))
+    measured = np.isfinite(list((outcome.measurements or {}).values()))
+    if (
+        outcome.answer is Answer.FAILED
+        and not task.criteria.names
+        and measured.size
+        and measured.all()
+    ):
+        raise InputError(f"{where}: {outcome.detail}")
+    return outcome
+
+
+def _from_two_sequences(points: Any, answers: Any, task: Task) -> list[tuple[Floats, Any]]:
+    table = tables.matching(points, task.columns)
+    if hasattr(answers, "columns") or isinstance(answers, Mapping):  # a column for each criterion
+        names = list(getattr(answers, "columns", answers))
+        rows = zip(*(answers[name] for name in names), strict=False)
+        answers = [dict(zip(names, row, strict=True)) for row in rows]
+    answers = list(answers) if np.iterable(answers) else [answers]
+    if len(answers) != table.row_count:
+        raise InputError(f"known has {table.row_count} points and {len(answers)} answers")
+    kept = range(len(answers)) if table.kept is None else table.kept
+    return [(np.array(point), answers[row]) for point, row in zip(table.values, kept, strict=True)]
+
+
+def _is_pair(pair: Any) -> bool:
+    return (
         isinstance(pair, list | tuple)
         and len(pair) == 2
         and (isinstance(pair[0], Mapping) or np.ndim(pair[0]) == 1)
-        and Answer.of(pair[1]) in (Answer.YES, Answer.NO)
-        for pair in candidates
+        and (isinstance(pair[1], Mapping) or np.ndim(pair[1]) == 0)
     )
 
 
-def already_answered(point: Floats, answer: bool, columns: Sequence[str]) -> InputError:
+def already_answered(point: Floats, answer: Answer, task: Task) -> InputError:
     return InputError(
-        f"{describe(point, columns)} was already answered {'yes' if answer else 'no'}. To replace "
-        "that answer, tell the new one as a correction: correct=True (--correct)"
+        f"{task.columns.describe(point)} was already answered {answer.value}. To replace that "
+        "answer, tell the new one as a correction: correct=True (--correct)"
     )
 
 
-def add_known(session: Session, answers: Sequence[Answered]) -> None:
+def add_known(history: History, known: Sequence[Known]) -> None:
     """Record the answers that are new. One that opposes an earlier answer is an error."""
-    history = session.history
-    said = {point: entry.answer is Answer.YES for point, entry in history.answered.items()}
+    said = {point: entry.answer for point, entry in history.answered.items()}
     new = []
-    for point, answer in answers:
+    for point, outcome in known:
         earlier = said.get(key(point))
-        if earlier is not None and earlier != answer:
-            raise already_answered(point, earlier, history.task.space.columns)
+        if earlier is not None and earlier is not outcome.answer:
+            raise already_answered(point, earlier, history.task)
         if earlier is None:
-            said[key(point)] = answer
-            new.append(Answered(point, answer))
+            said[key(point)] = outcome.answer
+            new.append((point, outcome))
     with history.transaction():
-        for point, answer in new:
+        for point, outcome in new:
             if not history.is_new(point[None])[0]:
                 history.withdraw(point)
-            entry = history.add_question(point, Purpose.KNOWN)
-            history.add_call(entry, Outcome(Answer.YES if answer else Answer.NO))
-    if new:
-        session.restart()
+            history.add_call(history.add_question(point, Purpose.KNOWN), outcome)

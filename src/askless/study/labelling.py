@@ -8,15 +8,15 @@ from itertools import compress
 
 import numpy as np
 
-from askless.assumptions.pool import Pool
-from askless.assumptions.protocol import NO, UNKNOWN, YES, Chooser, Verdicts
+from askless.assumptions.protocol import UNKNOWN, Chooser, Pool, Verdicts
 from askless.journal import Entry, History
-from askless.journal.history import answers_of, points_of
-from askless.points import Floats, Indices, blocks, distinct, locate, sample_positions, take
+from askless.points import Floats, Indices, distinct, locate, sample_positions, take
 from askless.results import Evidence, Labels, Run, Stop
-from askless.results.run import counted
-from askless.study.job import Job, conflict_in
+from askless.results.wording import counted
+from askless.study.evidence import answers_on_record
+from askless.study.proving import ProofJob, conflict_in
 from askless.study.rechecks import beyond_margin
+from askless.study.sampling import RowSample
 from askless.tables import Table
 
 _SMALL_TABLE = 50  # up to this many distinct rows, a run never costs more than asking them all
@@ -24,7 +24,7 @@ _SPARE_SHARE = 0.25  # on a larger table, it never costs more than this share on
 _SHORTLIST = 1024
 
 
-class LabelJob(Job):
+class LabelJob(ProofJob):
     def __init__(self, history: History, table: Table) -> None:
         super().__init__(history)
         self.table = table
@@ -35,21 +35,26 @@ class LabelJob(Job):
         self._distinct: Indices = np.empty(0, dtype=np.intp)
         self._room_until = 0
         self._recount_at = 0
+        self._sample: tuple[object, RowSample] | None = None
         for entry in self._unforced(history.audits()):
             self._take_in(entry)
 
-    def learn(self, entry: Entry) -> Floats | None:
+    def _on_first_answer(self, entry: Entry) -> Floats | None:
         if entry.own and entry.purpose.is_audit and self._unforced([entry]):
             self._take_in(entry)
             return conflict_in(self.closure)
-        return super().learn(entry)
+        return super()._on_first_answer(entry)
 
     def _unforced(self, audits: list[Entry]) -> list[Entry]:
         """After a correction, an audit's answer may no longer follow from the others."""
+        audits = [entry for entry in audits if not self.audit.was_expected(entry)]
         return list(compress(audits, self.closure.infer(self.points(audits)) == UNKNOWN))
 
     def has_room(self, questions: int) -> bool:
-        """Every open row must still be affordable. That limit only rises, so it is cached."""
+        """Whether one more optional question leaves enough calls to ask every undecided row.
+
+        That limit only rises, so it is cached.
+        """
         while questions >= self._room_until and (more := next(self._scan, None)) is not None:
             self._distinct = more
             self._room_until = self._spare()
@@ -70,24 +75,33 @@ class LabelJob(Job):
         size = min(count, len(self._rows))
         return take(self._rows, rng.choice(len(self._rows), size, replace=False))
 
+    def sample(self) -> RowSample:
+        state = len(self.learned), self.history.lessons
+        if self._sample is None or self._sample[0] != state:
+            self._sample = state, RowSample(self.history, self._rows, self._pool.settle_all())
+        return self._sample[1]
+
+    def affordable_audit(self, exact: bool) -> float:
+        """A tenth of the calls saved, once the audit's own are taken off those."""
+        labelled = np.count_nonzero(self._pool.settle_all()) if exact else len(self._rows)
+        return (int(labelled) - len(self.learned)) // 11
+
     def progress(self) -> str:
+        if self.only_audit_remains:
+            return "the labels are proved and only the audit remains: Ctrl-C keeps them"
         sample = take(self._rows, sample_positions(len(self._rows), 200))
         return f"about {np.mean(self.closure.infer(sample) != UNKNOWN):.0%} of rows decided"
 
-    def stop(self, exhausted: bool) -> Stop:
+    def stop(self) -> Stop:
         if self._pool.settle_all().all():
             return "done"
-        return "stuck" if exhausted else "budget"
+        return "stuck" if self._exhausted and not self.history.learning() else "budget"
 
     def result(self, run: Run) -> Labels:
-        evidence, verdicts = self.evidence(), self._pool.settle_all()
-        asked = np.zeros(len(verdicts), dtype=bool)
-        for span, block in blocks(self._rows, 1 << 22):
-            at = locate(block, evidence.points)
-            asked[span] = at >= 0
-            verdicts[span][at >= 0] = np.where(evidence.answers[at[at >= 0]], YES, NO)
+        verdicts = self._pool.settle_all()
         notes = (*self._notes(verdicts), *run.notes)
-        return Labels(self.table, verdicts, asked, evidence, replace(run, notes=notes))
+        run = replace(run, notes=notes, error_bound=self.sample().bound())
+        return Labels.of(self.table, verdicts, self.evidence(), run)
 
     def _new_chooser(self, rng: np.random.Generator, replaying: bool) -> Chooser:
         if replaying:  # the chooser must not see what later answers proved
@@ -105,7 +119,7 @@ class LabelJob(Job):
             if len(rows) and self.history.unanswerable:
                 return rows[np.argmax(self._safety(rows, 1))]
             if len(rows):
-                return rows[np.argmin(np.abs(self.guide.estimate(rows))) if self.feed else 0]
+                return rows[np.argmin(np.abs(self.guide.estimate(rows))) if self.learned else 0]
         return None
 
     def _spare(self) -> int:
@@ -113,31 +127,21 @@ class LabelJob(Job):
         return int(_SPARE_SHARE * count) if count > _SMALL_TABLE else 0
 
     def _notes(self, verdicts: Verdicts) -> Iterator[str]:
-        if len(self.feed) < 20:
+        if len(self.learned) < 20:
             return
         recent = self.closure.points[-2048:]
         near = np.count_nonzero(~beyond_margin(self.closure, self.guide, recent))
-        if near >= max(10, min(len(self.feed), 2048) / 4):
+        if near >= max(10, min(len(self.learned), 2048) / 4):
             yield (
                 f"About {counted(int(near), 'answer')} lay within the rounding margin of the "
                 "boundary, where rows are asked one by one. If the oracle computes exactly, a "
                 "smaller margin saves those calls."
             )
-        if verdicts.min() == verdicts.max() != UNKNOWN and len(self.feed) > 5 * self.space.width:
+        if verdicts.min() == verdicts.max() != UNKNOWN and len(self.learned) > 5 * self.space.width:
             yield (
                 "Every row has the same label, which is the hardest case to prove inside tight "
                 "bounds. If the oracle accepts wider bounds, they can save most of these calls."
             )
-
-
-def answers_on_record(history: History) -> Evidence:
-    task, entries = history.task, list(history.answered.values())
-    points, count = points_of(entries, task.space.width), len(entries)
-    asked, held_out, rows = np.ones(count, bool), np.zeros(count, bool), np.full(count, -1)
-    everything = Evidence(
-        task.assumption, task.space, points, answers_of(entries), asked, held_out, rows
-    )
-    return everything.subset(task.space.inside(points))
 
 
 def _distinct_rows(rows: Floats) -> Iterator[Indices]:

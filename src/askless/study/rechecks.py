@@ -19,11 +19,11 @@ def nearest_boundary(
     if not entries:
         return []
     points, answers = points_of(entries, closure.space.width), answers_of(entries)
-    lean = guide.estimate(points) * np.where(answers, 1, -1)
+    scores = guide.estimate(points) * np.where(answers, 1, -1)
     nearest: list[Floats] = []
     for side in (answers, ~answers):
-        side = side & (lean > 0) if closure.has_margin else side
-        chunks = (chunk for _, chunk in blocks(points[side][np.argsort(lean[side])], 1024))
+        side = side & (scores > 0) if closure.has_margin else side
+        chunks = (chunk for _, chunk in blocks(points[side][np.argsort(scores[side])], 1024))
         clear = (point for chunk in chunks for point in chunk[beyond_margin(closure, guide, chunk)])
         nearest += itertools.islice(clear, each)
     return nearest
@@ -33,13 +33,13 @@ def beyond_margin(closure: Closure, guide: Guide, points: Floats) -> Bools:
     """An estimate: whether moving each point by a few margins leaves its likely label alone."""
     if not closure.has_margin:
         return np.ones(len(points), dtype=bool)
-    lean, moves = guide.estimate(points), 4 * closure.space.margins(points)
-    swing = np.zeros(len(points))
+    scores, moves = guide.estimate(points), 4 * closure.space.margins(points)
+    change = np.zeros(len(points))
     for column in closure.space.flat.free:
         moved = points.copy()
         inward = np.where(points[:, column] > closure.space.centre[column], -1.0, 1.0)
         moved[:, column] += inward * moves[:, column]
         moved = closure.space.flat.lift(moved[:, closure.space.flat.free])
         moved = moved.clip(closure.space.lower, closure.space.upper)
-        swing += np.abs(guide.estimate(moved) - lean)
-    return np.abs(lean) > swing
+        change += np.abs(guide.estimate(moved) - scores)
+    return np.abs(scores) > change

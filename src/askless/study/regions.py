@@ -9,20 +9,22 @@ from dataclasses import replace
 import numpy as np
 
 from askless.answers import Answer
-from askless.assumptions.pool import Pool
-from askless.assumptions.protocol import UNKNOWN, YES, Chooser, Closure
+from askless.assumptions.choosing.jitter import jittered
+from askless.assumptions.protocol import UNKNOWN, YES, Chooser, Closure, Guide, Pool
 from askless.journal import Entry, History, Purpose, Task
 from askless.journal.history import answers_of, points_of
 from askless.points import Bools, Floats, distinct, key, locate, sample_positions
 from askless.results import Evidence, Region, Run, Stop
 from askless.results.coverage import HeldOutCoverage, examples_needed, most_missed
 from askless.results.evidence import infer_anywhere
-from askless.results.region import percent
-from askless.results.run import counted
+from askless.results.wording import counted, percent
 from askless.space import collapsed_note
 from askless.study.dependence import has_copies
+from askless.study.evidence import evidence_of
 from askless.study.holdout import HELD_OUT_SHARE, Split
-from askless.study.job import EPOCH, Job, conflict_in
+from askless.study.job import Ask
+from askless.study.proving import EPOCH, ProofJob, conflict_in
+from askless.study.sampling import RegionSample
 
 _LOOK_GROWTH = 1.2  # whether to stop is looked at each time the answers have grown by this factor
 _SEARCH_POINTS = 4096
@@ -30,7 +32,7 @@ _SEARCH_PATIENCE = 1024  # without a budget; it finds a yes-set that fills 0.3% 
 _WATCHED = 1000
 
 
-class RegionJob(Job):
+class RegionJob(ProofJob):
     """Learns from most of the examples. The rest only join the finished region."""
 
     def __init__(self, history: History, has_budget: bool) -> None:
@@ -39,16 +41,17 @@ class RegionJob(Job):
         self._split = Split.of(task.rows, task.drawn)
         self._example_keys = set(map(key, task.rows))
         learned = task.rows[self._split.learned & task.space.inside(task.rows)]
-        self._learned = learned[distinct(learned)]
-        self._learned_keys = set(map(key, self._learned))
-        self._held_out = (
+        self._examples = learned[distinct(learned)]
+        self._given_keys = set(map(key, self._examples))
+        self.held_out = (
             HeldOutCoverage(task.rows[self._split.held_out], task.delta, by_volume=False)
             if len(task.rows)
             else HeldOutCoverage.of_volume(task.space, task.delta)
         )
         self._leaked = self._held_out_seen_before(history)
         super().__init__(history)
-        self._judge: tuple[int, Closure] | None = None
+        self._audited: tuple[int, Evidence, RegionSample] | None = None
+        self._unchecked: Iterator[Floats] | None = None
         self._looked_at = -1
         self._verdict: Stop | None = None
         self._gain: tuple[int, float] | None = None
@@ -57,7 +60,8 @@ class RegionJob(Job):
         return None if self._look() is not None else super().propose()
 
     def learn(self, entry: Entry) -> Floats | None:
-        return entry.point[None] if self._rejects_example(entry) else super().learn(entry)
+        first = self.history.answered.get(key(entry.point)) is entry
+        return entry.point[None] if first and self._rejects_example(entry) else super().learn(entry)
 
     def conflict(self) -> Floats | None:
         for entry in filter(self._rejects_example, self.history.answered.values()):
@@ -65,39 +69,65 @@ class RegionJob(Job):
         return conflict_in(self.evidence().closure)
 
     def allows(self, points: Floats, before: int | None = None) -> Bools:
-        examples = [point.tobytes() in self._learned_keys for point in points + 0.0]
+        examples = [point.tobytes() in self._given_keys for point in points + 0.0]
         return super().allows(points, before) & ~np.array(examples, dtype=bool)
 
-    def judge(self) -> Closure:
-        if self._judge is None or self._judge[0] != len(self.feed):
-            self._judge = len(self.feed), self._joined(self.feed).closure
-        return self._judge[1]
+    def audited(self) -> tuple[Closure, Guide]:
+        evidence = self._under_audit()[1]
+        return evidence.closure, evidence.guide
+
+    def sample(self) -> RegionSample:
+        return self._under_audit()[2]
+
+    def affordable_audit(self, exact: bool) -> float:
+        return np.inf
+
+    def _under_audit(self) -> tuple[int, Evidence, RegionSample]:
+        """The region with every example and every answer that is not from its own audit."""
+        history = self.history
+        if self._audited is None or self._audited[0] != history.lessons:
+            lessons = [e for e in history.answered.values() if not (e.own and e.purpose.is_audit)]
+            evidence = self._joined(lessons)
+            self._audited = history.lessons, evidence, RegionSample(history, evidence.closure)
+        return self._audited
 
     def evidence(self) -> Evidence:
         return self._joined(list(self.history.answered.values()))
 
     def examples_to_check(self) -> Floats:
-        supports = self.judge().points[self.judge().supports()]
+        closure = self.audited()[0]
+        supports = closure.points[closure.supports()]
         return supports[self.history.is_new(supports)]
 
     def audit_candidates(self, rng: np.random.Generator, count: int) -> Floats:
-        judge = self.judge()
-        yeses = judge.points[judge.answers]
+        closure = self.audited()[0]
+        yeses = closure.points[closure.answers]
         if not len(yeses):
             return self.space.uniform(rng, count)
         count = min(count, 2048)
         first, second = yeses[rng.integers(len(yeses), size=(2, count))]
-        between = first + rng.random((count, 1)) * (second - first)
-        return judge.space.snap(rng.permutation(np.vstack([between, self._jitter(first, rng)])))
+        between = first + rng.random((count, 1)) * (second - first) * ~self.space.categorical
+        near = jittered(self.space, yeses, count, rng)
+        return closure.space.snap(rng.permutation(np.vstack([between, near])))
 
     def progress(self) -> str:
+        if self.only_audit_remains:
+            return "the region is proved and only the audit remains: Ctrl-C keeps it"
         sample = self._watched()[:200]
         covered = _covers(self.closure, sample).sum()
         return f"covers about {covered / max(len(sample), 1):.0%} of a sample"
 
-    def stop(self, exhausted: bool) -> Stop:
+    def stop(self) -> Stop:
+        if self.task.check_examples and len(self.examples_to_check()):
+            return "budget"
+        return self._why_learning_ended()
+
+    def _has_stalled(self) -> bool:
+        return self._why_learning_ended() == "plateau"
+
+    def _why_learning_ended(self) -> Stop:
         verdict = self._look()
-        if verdict is not None or not exhausted:
+        if verdict is not None or not self._exhausted or self.history.learning():
             return verdict or "budget"
         uniform = self.space.uniform(np.random.default_rng(0), 256)
         if (infer_anywhere(self.closure, np.vstack([uniform, self._watched()])) != UNKNOWN).all():
@@ -105,17 +135,29 @@ class RegionJob(Job):
         return "stuck" if self.history.unanswerable else "plateau"
 
     def coverage(self) -> float:
-        return self._held_out.bound(self.closure)
+        return self.held_out.bound(self.closure)
 
     def result(self, run: Run) -> Region:
         coverage = self.coverage()
         stop = "done" if coverage >= 1 - self.task.epsilon and run.stop != "budget" else run.stop
-        run = replace(run, stop=stop, notes=(*self._notes(coverage, stop), *run.notes))
-        return Region(self.evidence(), self.task.named, self._held_out, coverage, run)
+        notes = (*self._notes(coverage, stop), *run.notes)
+        run = replace(run, stop=stop, notes=notes, error_bound=self.sample().bound())
+        return Region(self.evidence(), self.held_out, coverage, run)
+
+    def _take_in(self, entry: Entry) -> None:
+        super()._take_in(entry)
+        self._unchecked = None
+
+    def _closing_question(self) -> Ask | None:
+        if (found := self.audit.final()) is not None or not self.task.check_examples:
+            return found
+        self._unchecked = self._unchecked or iter(self.examples_to_check())
+        new = (point for point in self._unchecked if self.history.is_new(point[None])[0])
+        return next(((point, Purpose.EXAMPLE) for point in new), None)
 
     def _new_chooser(self, rng: np.random.Generator, replaying: bool) -> Chooser:
-        if len(self._learned):
-            return self.guide.region_chooser(self._learned, rng)
+        if len(self._examples):
+            return self.guide.region_chooser(self._examples, rng)
         uniform = self.space.uniform(rng, _SEARCH_POINTS)
         if self.closure.answers.any():
             likely = uniform[self.guide.estimate(uniform) > 0][:_WATCHED]
@@ -127,11 +169,11 @@ class RegionJob(Job):
         return self.guide.label_chooser(Pool(rows, self.closure.view()), rng)
 
     def _given(self) -> Floats:
-        return self._learned
+        return self._examples
 
     def _learns_from(self, entry: Entry) -> bool:
         if entry.own and entry.purpose is Purpose.LEARN:
-            return key(entry.point) not in self._learned_keys
+            return key(entry.point) not in self._given_keys
         # An audit, or an earlier answer about an example, could give a held-out example away.
         independent = not entry.purpose.is_audit and key(entry.point) not in self._example_keys
         aimed = self._leaked and entry.answer is Answer.YES
@@ -143,17 +185,17 @@ class RegionJob(Job):
         They would overstate the coverage, so like those examples they only join at the end.
         """
         held_out = history.task.rows[self._split.held_out]
-        held_out = held_out[locate(held_out, self._learned) < 0]
+        held_out = held_out[locate(held_out, self._examples) < 0]
         known = [entry for entry in history.answered.values() if entry.purpose is Purpose.KNOWN]
         seen = [points_of(known, held_out.shape[1])]
         seen += [_rows_in_view(task, history.task) for task in history.other_tasks()]
-        return any(has_copies(rows[locate(rows, self._learned) < 0], held_out) for rows in seen)
+        return any(has_copies(rows[locate(rows, self._examples) < 0], held_out) for rows in seen)
 
     def _starts_epoch(self, count: int) -> bool:
-        if len(self._learned) or count % EPOCH == 0:
+        if len(self._examples) or count % EPOCH == 0:
             return count % EPOCH == 0
         # With no examples the aim comes from the answers, so at first it is renewed more often.
-        yeses = np.flatnonzero(answers_of(self.feed[:count]))
+        yeses = np.flatnonzero(answers_of(self.learned[:count]))
         return bool(len(yeses)) and int(count - yeses[0]).bit_count() == 1
 
     def _rejects_example(self, entry: Entry) -> bool:
@@ -165,33 +207,30 @@ class RegionJob(Job):
         points = np.vstack([examples, self.points(entries)])
         unused = np.array([not self._learns_from(entry) for entry in entries], dtype=bool)
         held_out = np.concatenate([~self._split.learned, unused])
-        everything = Evidence(
-            self.task.assumption,
-            self.space.widened(examples),
-            points,
-            locate(points, self.points([e for e in entries if e.answer is Answer.NO])) < 0,
-            asked=locate(points, self.points(list(self.history.answered.values()))) >= 0,
+        everything = replace(
+            evidence_of(self.history, points),
+            space=self.space.widened(examples),
             held_out=locate(points, points[~held_out]) < 0,
-            rows=np.concatenate([np.arange(len(examples)), np.full(len(entries), -1)]),
+            rows=np.concatenate([self.task.positions(), np.full(len(entries), -1)]),
         )
         kept = distinct(points)
         return everything.subset(kept[everything.space.inside(points[kept])])
 
     def _after(self, count: int) -> Closure:
         """The region after `count` answers, before any held-out example joins it."""
-        return self.closure if count == len(self.feed) else self._closure_at(count)
+        return self.closure if count == len(self.learned) else self._closure_at(count)
 
     def _look(self) -> Stop | None:
         """Whether to stop. It is looked at after fixed counts, so a resumed run stops alike."""
-        steps = math.floor(math.log(max(len(self.feed), 1) / 8, _LOOK_GROWTH))
-        count = min(len(self.feed), math.ceil(8 * _LOOK_GROWTH**steps) if steps >= 0 else 0)
+        steps = math.floor(math.log(max(len(self.learned), 1) / 8, _LOOK_GROWTH))
+        count = min(len(self.learned), math.ceil(8 * _LOOK_GROWTH**steps) if steps >= 0 else 0)
         if count != self._looked_at and self._verdict is None:
             self._looked_at = count
             self._verdict = "done" if self._reached(count) else self._plateau(count)
         return self._verdict
 
     def _reached(self, count: int) -> bool:
-        task, held_out = self.task, self._held_out
+        task, held_out = self.task, self.held_out
         if most_missed(0, len(held_out.points), task.delta) > task.epsilon:
             return False
         closure = self._after(count)
@@ -220,17 +259,13 @@ class RegionJob(Job):
         examples = self.task.rows[self._split.watched]
         if len(examples) >= 50:
             return examples[sample_positions(len(examples), _WATCHED)]
-        if not len(self._learned):
-            return self._held_out.points[: 4 * _WATCHED]
+        if not len(self._examples):
+            return self.held_out.points[: 4 * _WATCHED]
         rng = np.random.default_rng(0)
-        centres = self._learned[rng.integers(len(self._learned), size=_WATCHED)]
-        return self.space.snap(self._jitter(centres, rng))
-
-    def _jitter(self, points: Floats, rng: np.random.Generator) -> Floats:
-        return points + 0.5 * self.space.scale * rng.standard_normal(points.shape)
+        return self.space.snap(jittered(self.space, self._examples, _WATCHED, rng))
 
     def _notes(self, coverage: float, stop: Stop) -> Iterator[str]:
-        task, held_out = self.task, self._held_out.points
+        task, held_out = self.task, self.held_out.points
         if not self.closure.answers.any():
             yield "No yes was found. Give one good example, or narrower bounds."
         elif stop == "plateau" and self._gain is not None:
@@ -239,6 +274,8 @@ class RegionJob(Job):
                 f"The last {calls:,} calls added about {gain:.1%} of coverage, and as many again "
                 "would likely add less. Give a budget to go on."
             )
+        if task.gaps:
+            yield f"{counted(len(task.gaps), 'example')} had an empty cell, and went unused."
         if collapsed := collapsed_note(self.space):
             yield collapsed
         if self._leaked:
@@ -246,7 +283,7 @@ class RegionJob(Job):
                 "Earlier yeses are in the region but not in its coverage, since they may have been "
                 "chosen with these examples in view."
             )
-        if coverage >= 1 - task.epsilon or self._held_out.by_volume:
+        if coverage >= 1 - task.epsilon or self.held_out.by_volume:
             return
         best = 1 - most_missed(0, len(held_out), task.delta)
         if self._split.dependence is not None:
@@ -271,6 +308,8 @@ class RegionJob(Job):
 
 def _rows_in_view(earlier: Task, current: Task) -> Floats:
     """The rows that an earlier task may have aimed its questions at."""
+    if earlier.columns.kinds != current.columns.kinds and current.space.categorical.any():
+        return current.rows  # its levels have other codes, so take it to have seen everything
     if earlier.job != "region":
         return earlier.rows
     split = Split.of(earlier.rows, earlier.drawn)

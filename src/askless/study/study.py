@@ -5,15 +5,17 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from askless.answers import Answered
-from askless.journal import Entry
-from askless.results import Labels, Region
+from askless.errors import InputError
+from askless.journal import Entry, History
+from askless.results import Evidence, Result
 from askless.study import opening, telling
 from askless.study.options import Options, require_count
 from askless.study.session import Session
@@ -40,8 +42,8 @@ class Study:
     30
     """
 
-    def __init__(self, session: Session) -> None:
-        self.session = session
+    def __init__(self, session: Session, read_only: bool = False) -> None:
+        self._session, self._read_only, self._batches = session, read_only, 0
         self._lock = threading.RLock()
 
     @classmethod
@@ -55,9 +57,15 @@ class Study:
         return cls(opening.for_region(examples, Options.of({"assume": assume, **options})))
 
     @classmethod
-    def open(cls, journal: str | os.PathLike[str]) -> Self:
-        """Go on with the latest task of a journal."""
-        return cls(opening.from_journal(journal))
+    def open(
+        cls, journal: str | os.PathLike[str], *, read_only: bool = False, whole: bool = False
+    ) -> Self:
+        """Go on with the latest task of a journal.
+
+        With `read_only` a run may be using it, and of a very large table it has only a sample,
+        unless `whole` has that read again from its file.
+        """
+        return cls(opening.from_journal(journal, only_read=read_only, whole=whole), read_only)
 
     def ask(self, n: int = 1) -> list[Question]:
         """Up to `n` questions that were never handed out before.
@@ -65,21 +73,32 @@ class Study:
         There are none when the study is done, or when it must first hear about `pending` ones.
         """
         require_count("n", n)
-        with self._current() as session:
-            session.doubts.require_none()
+        with self._current(writing=True) as session:
+            session.distrust.require_none()
             return [self._question(entry) for entry in session.issue(n)]
 
-    def tell(self, id: int, answer: Any, *, correct: bool = False, point: Any = None) -> None:
-        """Record True, False or `askless.SKIP`. None, NaN and the like record a failure.
+    def tell(self, id: int, answer: Any, *, correct: bool = False, point: Any = None) -> bool:
+        """Record True, False, `askless.SKIP` or measurements. None and NaN record a failure.
 
         Telling the same again is harmless; telling the opposite needs `correct=True`. Give `point`
-        if the test was run somewhere other than where the question said.
+        if the test was run somewhere other than where the question said. Says whether it was new.
         """
-        with self._current() as session:
-            telling.tell(session, id, answer, correct, point)
-            session.doubts.require_none()
+        with self.batch():
+            return telling.tell(self._session, id, answer, correct, point)
 
-    def result(self) -> Labels | Region:
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Tell many answers as one write. A conflict among them is raised once all are safe."""
+        with self._current(writing=True) as session:
+            self._batches += 1
+            try:
+                yield
+            finally:
+                self._batches -= 1
+            if not self._batches:
+                session.distrust.require_none()
+
+    def result(self) -> Result:
         """All that is proved so far. It is as sound now as it will be at the end.
 
         Its `calls` are all that the journal holds, whichever process told them.
@@ -98,8 +117,30 @@ class Study:
         with self._current() as session:
             return session.history.answers()
 
+    @property
+    def history(self) -> History:
+        """The task, and every question and call on record. It is for reading only."""
+        with self._current() as session:
+            return session.history
+
+    @property
+    def evidence(self) -> Evidence:
+        """The answers and examples so far, even if they conflict."""
+        with self._current() as session:
+            return session.job.evidence()
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that no output may replace: the journal, and the tables that it is about."""
+        journal = self._session.history.journal
+        return [] if journal is None else journal.inputs()
+
+    def standing(self, id: int) -> Entry:
+        """The question with this id, or the correction that has taken its place."""
+        return telling.standing_for(self.history, id)
+
     def close(self) -> None:
-        self.session.close()
+        self._session.close()
 
     def __enter__(self) -> Self:
         return self
@@ -108,12 +149,15 @@ class Study:
         self.close()
 
     def _question(self, entry: Entry) -> Question:
-        return Question(entry.id, self.session.arguments.one(np.array(entry.point)))
+        return Question(entry.id, self._session.history.task.columns.one(np.array(entry.point)))
 
     @contextmanager
-    def _current(self) -> Iterator[Session]:
-        with self._lock, self.session.guard(), self.session.history.transaction():
-            if self.session.history.is_behind():
-                self.session.history.reload()
-                self.session.restart()
-            yield self.session
+    def _current(self, writing: bool = False) -> Iterator[Session]:
+        if writing and self._read_only:
+            raise InputError("this study was opened read_only, so it cannot ask or be told")
+        transaction = nullcontext if self._read_only else self._session.history.transaction
+        with self._lock, self._session.guard(), transaction():
+            if not self._read_only and self._session.history.is_behind():
+                self._session.history.reload()
+                self._session.restart()
+            yield self._session

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from askless.answers import Outcome
 from askless.blas import one_thread
 from askless.errors import OracleFailed
 from askless.journal import Entry, Purpose
 from askless.points import Floats, key
 from askless.study.job import Job
-from askless.study.rechecks import nearest_boundary
 from askless.study.violations import changed_oracle, violation
 
 _RECHECKS_AFTER_EDIT = 10  # of each answer, when the oracle's code is not what it was
 
 
-class Doubts:
+class Distrust:
     """A conflict, an answer that has changed, or an oracle that has fallen silent.
 
     Only an `automatic` oracle is asked again. Methods return the points to ask it about.
@@ -31,7 +28,11 @@ class Doubts:
     def open(self) -> bool:
         """While any is, only calls that would settle it are worth paying for."""
         unsound = self._conflict is not None or self._unanswered is not None
-        return unsound or bool(self._history.changed or self.rechecks())
+        return unsound or bool(self._changed() or self.rechecks())
+
+    @property
+    def has_fallen_silent(self) -> bool:
+        return self._unanswered is not None
 
     def rechecks(self) -> list[Entry]:
         pending = self._history.pending.values() if self.automatic else ()
@@ -42,10 +43,8 @@ class Doubts:
             return self._in_conflict()
         if self.rechecks() and not edited:
             return []
-        changed = [entry.point for entry in self._history.changed.values()]
-        earlier = [entry for entry in self._job.feed if entry.id <= self._history.inherited]
-        each = _RECHECKS_AFTER_EDIT if edited else 1
-        return changed or nearest_boundary(self._job.closure, self._job.guide, earlier, each)
+        changed = [entry.point for entry in self._changed().values()]
+        return changed or self._job.rechecks(_RECHECKS_AFTER_EDIT if edited else 1)
 
     def on_conflict(self, points: Floats) -> list[Floats]:
         first = self._conflict is None
@@ -57,7 +56,7 @@ class Doubts:
         """A point that was answered before tells a dead oracle from a failing area."""
         job = self._job
         affordable = self.automatic and job.has_room(job.questions)
-        return nearest_boundary(job.closure, job.guide, job.feed, 1)[:1] if affordable else []
+        return job.rechecks(1)[:1] if affordable else []
 
     def on_unanswered_recheck(self, entry: Entry) -> None:
         if self._conflict is None:
@@ -70,10 +69,10 @@ class Doubts:
         if thorough and self._conflict is None:
             self._conflict = self._job.conflict()
         # An answer from an earlier run that now differs points to a change, not to flakiness.
-        earlier = (history.answered[point].id <= history.inherited for point in history.changed)
+        earlier = (history.answered[point].id <= history.inherited for point in self._changed())
         if self._conflict is not None and not any(earlier):
             raise violation(self._job.evidence(), self._conflict, history)
-        if history.changed:
+        if self._changed():
             raise changed_oracle(history)
         if self._unanswered is not None:
             raise OracleFailed(
@@ -81,9 +80,8 @@ class Doubts:
                 f"Every answer is kept. It said:\n{self._unanswered.detail or 'skip'}"
             )
 
-    def notes(self) -> Iterator[str]:
-        if self.rechecks():
-            yield "The budget was too small to check that the oracle has not changed."
+    def _changed(self) -> dict[bytes, Entry]:
+        return {} if self._job.tolerates_flakiness else self._history.changed
 
     def _in_conflict(self) -> list[Floats]:
         """The fault may be the oracle's or an example's, and not the assumption's."""

@@ -1,0 +1,129 @@
+"""What to do after a refutation: what the answers still allow, and the command that goes on."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from askless.assumptions import registry
+from askless.errors import InputError
+from askless.journal import History
+from askless.results import Evidence
+
+_ASSUMING = ("--assume", "--up", "--down")
+
+
+def stated_for(evidence: Evidence, criterion: str | None) -> Any:
+    assume = evidence.assume
+    return assume.get(criterion or "", assume) if isinstance(assume, dict) else assume
+
+
+def still_allowed(evidence: Evidence, history: History, criterion: str | None) -> list[str]:
+    """Values for `assume`. "none" is first, since the answers only fail to refute the others."""
+    allowed = ["none"] * (history.task.job == "labels")
+    for shape in _shapes(evidence, criterion):
+        assume = shape
+        if criterion is not None and len(evidence.named_criteria) > 1:
+            stated = {name: stated_for(evidence, name) for name in evidence.named_criteria}
+            assume = registry.ByCriterion(stated | {criterion: shape})
+        if str(assume) != str(evidence.assume) and _fits(replace(evidence, assume=assume)):
+            allowed.append(str(assume))
+    return allowed
+
+
+def in_logs(evidence: Evidence) -> list[str]:
+    """The columns in whose logarithms the same assumption fits every answer, if there are any."""
+    return []
+
+
+def on_refutation(history: History, allowed: Sequence[str], logs: Sequence[str]) -> str:
+    ways = [(_how(history, assume), _what(assume)) for assume in allowed]
+    if logs:
+        ways.append((_how(history, None, logs), "keep the assumption, in logarithms"))
+    if not ways:
+        return (
+            "No other assumption fits these answers either. Try narrower bounds, other columns, or "
+            "a wider margin if the oracle rounds its input."
+        )
+    lines = [f"To {what}:\n  {how}" for how, what in ways]
+    return "\n".join(["Each of these reuses every answer.", *lines])
+
+
+def on_flakiness(history: History) -> str:
+    task, lines = history.task, []
+    if not all(entry.alone for entry in history.entries.values()):
+        lines.append(
+            "Calls ran side by side: if they share a file or other state, run fewer workers "
+            "(--workers 1) on a new journal."
+        )
+    if task.noise:
+        lines.append(f"It errs more often than noise={task.noise:g} allows: give a higher rate.")
+    elif not lines:
+        lines.append(
+            "Give noise= (--noise), the share of its answers that are wrong, to ask again."
+        )
+    if task.job == "labels":
+        lines.append(
+            f"If it only wavers near its boundary, to {_what('none')}:\n  {_how(history, 'none')}"
+        )
+    return " ".join(lines)
+
+
+def command_with(command: Sequence[str], dropped: Sequence[str], *added: str) -> str:
+    """A stored command line without some flags and their values, and with others."""
+    kept, words = [], iter(command)
+    for word in words:
+        if word in dropped:
+            next(words, None)
+        elif word.partition("=")[0] not in dropped:
+            kept.append(word)
+    return shlex.join(["askless", *kept, *added])
+
+
+def _what(assume: str) -> str:
+    if assume == "none":
+        return "estimate the labels with no assumption, and bound the errors"
+    return "try a shape that the answers so far still allow"
+
+
+def _how(history: History, assume: str | None, logs: Sequence[str] = ()) -> str:
+    journal = history.journal
+    if journal is not None and (command := journal.command()):
+        if assume is None:
+            return command_with(command, (), *(word for name in logs for word in ("--log", name)))
+        return command_with(command, _ASSUMING, "--assume", assume)
+    job, data = ("label", "rows") if history.task.job == "labels" else ("learn_region", "examples")
+    options = f"assume={assume or str(history.task.assume)!r}" + f", log={list(logs)}" * bool(logs)
+    if history.task.criteria.names:
+        options += f", passes={str(history.task.criteria)!r}"
+    kept = "known=error.answers" if journal is None else f"journal={str(journal.path)!r}"
+    return f"askless.{job}({data}, oracle, {options}, {kept})"
+
+
+def _shapes(evidence: Evidence, criterion: str | None) -> Iterator[Any]:
+    # Imported here, so that a run that is not refuted loads only its own assumption.
+    from askless.assumptions.combined.pair import stated_directions
+    from askless.assumptions.monotone import Monotone
+    from askless.assumptions.monotone.directions import directions_to_offer
+
+    stated, space = stated_for(evidence, criterion), evidence.space
+    if stated.name == "one-of":  # its points only number the tests
+        return
+    yield from map(registry.parse, ("halfspace", "convex"))
+    points, answers = evidence.points, evidence.answers
+    if criterion is not None:
+        headroom = evidence.headroom[:, evidence.criteria.names.index(criterion)]
+        points, answers = points[~np.isnan(headroom)], headroom[~np.isnan(headroom)] > 0
+    if directions := directions_to_offer(space, points, answers, stated_directions(stated, space)):
+        yield Monotone(directions)
+
+
+def _fits(evidence: Evidence) -> bool:
+    try:
+        return evidence.closure.conflict() is None
+    except InputError:  # as for too many columns
+        return False
