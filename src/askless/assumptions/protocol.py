@@ -112,6 +112,10 @@ class Assumption(ABC):
         """Which of `inequalities`, `boxes` and (for ranges) `forces_box` it has."""
         return frozenset()
 
+    def exports_of(self, closure: Closure) -> frozenset[Export]:
+        """The same, given the answers: under `|` it depends on which sides they leave."""
+        return self.exports
+
     def inequalities(self, closure: Closure, max_rows: int, targets: Floats) -> list[Inequalities]:
         """For each combination of levels, at most `max_rows` rows that hold many `targets`."""
         return [Inequalities(*closure.inequalities(max_rows, targets))]  # SHIM: not implemented
