@@ -12,8 +12,9 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.linalg import inv
-from scipy.special import entr, erfcx, ndtr, softmax
+from scipy.special import entr, ndtr, softmax
 
+from askless.assumptions.choosing import probit
 from askless.assumptions.halfspace.coordinates import Coordinates
 from askless.assumptions.halfspace.prove.ellipsoid import Ellipsoid, find_centre, squares
 from askless.points import Bools, Floats
@@ -21,6 +22,7 @@ from askless.points import Bools, Floats
 _DAMPING, _LIGHT_DAMPING = 0.7, 0.9  # all sites move at once, and overshoot without it
 _MOST_SWEEPS = 8  # one is usually enough; this bounds the cost when the answers conflict
 _NOISE_SHARE = 0.1  # of the margin, which is a worst case
+_SUREST = 30.0  # deviations: a cut far from the mean must still move it all the way
 SURELY_OPEN = 0.9  # of a score: a convex body reaches a standard deviation from its mean
 _DISCOUNT = 4  # a direction that a pending question cuts keeps 1 / (1 + this) of its length
 _TINY = 1e-150
@@ -33,7 +35,7 @@ class Posterior:
         self._coords = coords
         self._last, self._run = True, 0
         moves = coords.harmless_moves
-        cuts, noise = self._sites(points, answers)
+        cuts, noise = self._noisy_cuts(points, answers)
         self.cuts = np.concatenate([moves, cuts])
         self._noise = np.concatenate([np.full(len(moves), 1e-12), noise])
         self._precisions = self._shifts = np.zeros(len(self.cuts))
@@ -46,13 +48,14 @@ class Posterior:
                 self._sweep(_DAMPING / 2)
 
     def add(self, point: Floats, answer: bool) -> None:
-        cut, noise = self._sites(point[None], np.array([answer]))
+        cut, noise = self._noisy_cuts(point[None], np.array([answer]))
         self.cuts = np.concatenate([self.cuts, cut])
         self._noise = np.concatenate([self._noise, noise])
         whitened = cut[0] @ self.ellipsoid.axes
-        precision, pull = _site(whitened @ self.ellipsoid.offset, whitened @ whitened, noise)
+        mean, variance = whitened @ self.ellipsoid.offset, whitened @ whitened
+        precision, shift = probit.sites(mean, variance, noise, surest=_SUREST)
         self._precisions = np.concatenate([self._precisions, precision])
-        self._shifts = np.concatenate([self._shifts, pull])
+        self._shifts = np.concatenate([self._shifts, shift])
         self.ellipsoid = self.ellipsoid.refit(
             self.cuts @ self.ellipsoid.axes, self._precisions, self._shifts
         )
@@ -67,7 +70,7 @@ class Posterior:
             if (self.cuts @ self.ellipsoid.mean > -np.sqrt(self._noise)).all():
                 break
 
-    def _sites(self, points: Floats, answers: Bools) -> tuple[Floats, Floats]:
+    def _noisy_cuts(self, points: Floats, answers: Bools) -> tuple[Floats, Floats]:
         """Signed vectors, and the variance of the noise in each one's height."""
         margins = self._coords.margins(points)
         return self._coords.signed(points, answers), squares(_NOISE_SHARE * margins)
@@ -76,10 +79,8 @@ class Posterior:
         """Refit every site at once to what the others leave: its cavity."""
         whitened = self.cuts @ self.ellipsoid.axes
         variance, mean = squares(whitened), whitened @ self.ellipsoid.offset
-        widening = 1 / np.maximum(1 - variance * self._precisions, 1e-3)
-        precisions, shifts = _site(
-            (mean - variance * self._shifts) * widening, variance * widening, self._noise
-        )
+        without = probit.cavity(mean, variance, self._precisions, self._shifts)
+        precisions, shifts = probit.sites(*without, self._noise, surest=_SUREST)
         self._precisions = self._precisions + damping * (precisions - self._precisions)
         self._shifts = self._shifts + damping * (shifts - self._shifts)
         self.ellipsoid = self.ellipsoid.refit(whitened, self._precisions, self._shifts)
@@ -109,7 +110,7 @@ class Forecast:
             (score,), (bearing,) = self.place(vector[None])
             if abs(score) < 1.5:  # a surer answer would teach next to nothing
                 side = 1.0 if rng.random() < ndtr(score) else -1.0
-                hazard = np.exp(-score * score / 2) / np.sqrt(2 * np.pi) / ndtr(side * score)
+                hazard = probit.hazard(side * score)
                 shift = self.axes @ bearing
                 kept = np.sqrt(1 - hazard * (hazard + side * score))
                 self.rule = self.rule + side * hazard * shift
@@ -148,14 +149,3 @@ def worth(scores: Floats, bearings: Floats, focus: Floats) -> Floats:
     """
     odds = ndtr(scores)
     return (entr(odds) + entr(1 - odds)) * np.einsum("ij,ij->i", bearings @ focus, bearings)
-
-
-def _site(mean: Floats, variance: Floats, noise: Floats) -> tuple[Floats, Floats]:
-    """The precision and pull that match a normal height, cut off below zero, in two moments."""
-    total = variance + noise
-    spread = np.sqrt(total)
-    score = np.minimum(np.maximum(mean / spread, -30.0), 30.0)
-    hazard = np.sqrt(2 / np.pi) / erfcx(score * -np.sqrt(0.5))
-    shrink = hazard * (hazard + score)
-    remaining = total - shrink * variance
-    return shrink / remaining, (shrink * score + hazard) * spread / remaining

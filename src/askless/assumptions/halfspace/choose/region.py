@@ -6,18 +6,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from askless.assumptions.choosing.jitter import jittered
 from askless.assumptions.halfspace.choose import synthesis
 from askless.assumptions.halfspace.choose.belief import Forecast, Forecaster
 from askless.assumptions.halfspace.coordinates import Coordinates
 from askless.assumptions.protocol import ClosureView, Turn
 from askless.points import Floats, sample_positions
 
-_DRAWS = 256
-_SLID = 8
-_TARGETS = 1024
-_RECENT = 64
-# In standard deviations of the posterior.
+_DRAWS = 256  # points like the targets for each question, of which the nearest show the doubt
+_SLID = 8  # of those, how many are slid onto the plane: more save no calls
+_BANDWIDTH = 0.7  # wider than usual, since the plane must hold in the tails too
+# In standard deviations of the posterior. Steps up and down settle where half the answers are yes.
 _FIRST_PULL, _PULL_STEP, _MOST_PULL, _PULL_REACH = 2.0, 0.6, 10.0, 3.0
+_RECENT, _TARGETS = 64, 1024  # the answers and targets that set the pull; these bound the cost
 
 
 class RegionChooser:
@@ -32,7 +33,8 @@ class RegionChooser:
         rng: np.random.Generator,
     ) -> None:
         self._coords, self._forecast, self._closure, self._rng = (coords, forecast, closure, rng)
-        self._targets = coords.vectors(targets[sample_positions(len(targets), _TARGETS)])
+        self._targets = targets
+        self._sample = coords.vectors(targets[sample_positions(len(targets), _TARGETS)])
 
     def propose(self, turn: Turn) -> Floats | None:
         coords, forecast = self._coords, self._forecast(turn.pending, self._rng)
@@ -51,7 +53,7 @@ class RegionChooser:
         self, forecast: Forecast, focus: Floats, near: Floats
     ) -> Iterator[tuple[Forecast, Floats]]:
         """A few good ones; then many, since a coarse grid rounds most of them off the plane."""
-        for aim in (forecast.toward(self._targets, _PULL_REACH, self._pull()), forecast):
+        for aim in (forecast.toward(self._sample, _PULL_REACH, self._pull()), forecast):
             yield aim, synthesis.in_box(self._coords, aim, focus, near)
         drawn = self._draw(8 * _DRAWS)
         slid = synthesis.slid_onto_plane(self._coords, forecast.rule, drawn)
@@ -70,7 +72,7 @@ class RegionChooser:
 
     def _draw(self, count: int) -> Floats:
         """Targets, jittered by their own spread and, when they are few, by that of the bounds."""
-        targets, (low, high) = self._targets, self._coords.box
-        centres, plus, minus = targets[self._rng.integers(len(targets), size=(3, count))]
-        spread = self._rng.standard_normal(centres.shape) * (high - low) / (4 + len(targets))
-        return np.clip(centres + (plus - minus) / 2 + spread, low, high)
+        space, targets = self._coords.space, self._targets
+        drawn = jittered(space, targets, count, self._rng, _BANDWIDTH)
+        drawn += self._rng.normal(0, (space.upper - space.lower) / (4 + len(targets)), drawn.shape)
+        return self._coords.vectors(drawn.clip(space.lower, space.upper))

@@ -28,9 +28,9 @@ class HalfspaceClosure(Closure):
 
     def take_hint(self, hint: object) -> None:
         """An `Ellipsoid` with about the shape of the cone of rules. It only saves time."""
-        if isinstance(hint, Ellipsoid) and hint.is_usable(self._coords.size):
-            self._hint = Ellipsoid(hint.axes.copy(), hint.offset.copy(), hint.mean.copy())
-            self._whole = None
+        if isinstance(hint, Ellipsoid) and np.shape(hint.axes) == (self._coords.size,) * 2:
+            axes, offset = np.array(hint.axes, dtype=float), np.resize(hint.offset, len(hint.axes))
+            self._hint, self._whole = Ellipsoid(axes, offset, axes @ offset), None
 
     @property
     def whole(self) -> Slice:

@@ -14,6 +14,8 @@ from askless.points import Bools, Floats, Indices, blocks
 
 _CORE = 6  # cuts for each weight: those with most leverage, which imply most of the others
 _BLOCK_CELLS = 1 << 15  # weights in one block of targets, which then stays in the cache
+_RELAXATIONS, _OVERSHOOT = 12, 0.3  # steps, and deviations past a cut: the hint is one answer old
+_WORST_CONDITION = 1e13  # of a hint; a worse one leaves a solver no digits to work with
 _NUDGE = 1e-7  # of a target's length; errs toward trying a proof that then fails
 MANY = 48  # targets: from here on, finding the centre costs less than it saves
 
@@ -92,22 +94,26 @@ class Cone:
 
     @cached_property
     def _near_hint(self) -> Floats | None:
-        """A rule inside, on the line from the hint's mean across the newest cut."""
-        if (hint := self._hint) is None or self._holds(hint.mean):
-            return hint and hint.mean
-        move = hint.axes @ (self.cuts[-1] @ hint.axes)
-        heights, rates = self.cuts @ hint.mean, self.cuts @ move
-        least = (-heights[rates > 0] / rates[rates > 0]).max(initial=0.0)
-        most = (-heights[rates < 0] / rates[rates < 0]).min(initial=2 * least)
-        rule: Floats = hint.mean + (least + most) / 2 * move
-        return rule if self._holds(rule) else None
+        """A rule inside, if a few steps of the relaxation method reach one from the hint."""
+        if (hint := self._hint) is None:
+            return None
+        rule = hint.mean
+        with np.errstate(all="ignore"):
+            for _ in range(_RELAXATIONS):
+                if (heights := self.cuts @ rule).min(initial=1.0) > 0:
+                    return rule
+                across = self.cuts[heights.argmin()] @ hint.axes
+                spread = np.sqrt(across @ across)
+                rule = rule + hint.axes @ across * (_OVERSHOOT - heights.min() / spread) / spread
+        return None
 
     @cached_property
     def _solver(self) -> ActiveSet:
         count, size = self.cuts.shape
-        if self._hint is None and count <= 4 * size:  # too few cuts for a centre to pay
-            return ActiveSet(self.cuts, Ellipsoid.unit(size))
-        return ActiveSet(self.cuts, self._hint or self.centre.ellipsoid)
+        if self._hint is not None and self._hint.condition < _WORST_CONDITION:
+            return ActiveSet(self.cuts, self._hint)
+        is_small = count <= 4 * size  # too few cuts for a centre to pay
+        return ActiveSet(self.cuts, Ellipsoid.unit(size) if is_small else self.centre.ellipsoid)
 
     @cached_property
     def _most_balanced(self) -> Floats:

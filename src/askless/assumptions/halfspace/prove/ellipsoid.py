@@ -12,7 +12,6 @@ from askless.points import Floats
 
 _MOST_STEPS = 60  # a cone that is not empty takes 5 to 30
 _STEP_SHARE = 0.9  # of the way to the edge of the cone
-_WORST_CONDITION = 1e13  # of the axes; a worse one leaves a solver no digits to work with
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +28,6 @@ class Ellipsoid:
     @classmethod
     def unit(cls, size: int) -> Ellipsoid:
         return cls(np.eye(size), np.zeros(size), np.zeros(size))
-
-    def is_usable(self, size: int) -> bool:
-        """Whether it is well formed, for rules of this size."""
-        shapes = [np.shape(part) for part in (self.axes, self.offset, self.mean)]
-        return shapes == [(size, size), (size,), (size,)] and self.condition < _WORST_CONDITION
 
     @cached_property
     def condition(self) -> float:
