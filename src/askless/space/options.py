@@ -58,10 +58,7 @@ def directions_in(space: Space, given: Any, option: str) -> Floats:
     found = dict(zip(names, by_column(given, names, option, np.zeros(len(names))), strict=True))
     for name in names:
         if found[name] and name not in ordered:
-            raise InputError(
-                f"{option} gives a direction to {name!r}, a category, whose levels have no order. "
-                f"Leave it out, or give the order: levels={{{name!r}: [lowest, ..., highest]}}"
-            )
+            raise _has_no_order(f"a direction of {option}", name)
     return np.array([found.get(name, 0.0) for name in space.columns])
 
 
@@ -127,15 +124,15 @@ def _read(
     numbers = np.full(len(columns), np.nan)
     for at, value in _by_position(given, columns, option).items():
         kind = columns.kinds[at]
+        if isinstance(kind, Levels) and not kind.ordered:
+            raise _has_no_order(f"the option {option}", kind.name)
         try:
-            if isinstance(kind, Levels) and not kind.ordered:
-                raise ValueError(
-                    "it is a category, whose levels have no order. Leave it out of "
-                    f"{option}, or give the order: levels={{{kind.name!r}: [lowest, ..., highest]}}"
-                )
             numbers[at] = read(kind, value)
         except ValueError as error:
-            raise InputError(f"{option} for column {kind.name!r}: {error}") from None
+            rule = "be numbers" if isinstance(kind, Number) else "suit the column"
+            raise InputError(f"{option} must {rule}: for {kind.name!r}, {error}") from None
+        if numbers[at] < 0 and read is not _bound:
+            raise InputError(f"{option} is negative for column {kind.name!r}")
     return numbers
 
 
@@ -186,9 +183,12 @@ def _distance(kind: Column, value: Any) -> float:
     if isinstance(kind, Moment):
         seconds = Moment(kind.name, "duration").number(value)
         is_span = isinstance(value, timedelta | np.timedelta64)
-        distance = seconds / DAY if is_span and kind.unit == "date" else seconds
-    else:
-        distance = Number(kind.name).number(value)
-    if distance < 0:
-        raise ValueError(f"{value} is negative")
-    return distance
+        return seconds / DAY if is_span and kind.unit == "date" else seconds
+    return Number(kind.name).number(value)
+
+
+def _has_no_order(option: str, name: str) -> InputError:
+    return InputError(
+        f"{option} does not apply to {name!r}, a category, whose levels have no order. Leave it "
+        f"out there, or give the order: levels={{{name!r}: [lowest, ..., highest]}}"
+    )

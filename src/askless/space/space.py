@@ -65,6 +65,10 @@ class Space:
         """The other columns within one combination of levels. Rare ones share the last part."""
         return self.parts[min(combination, len(self.parts) - 1)]
 
+    def levels(self, point: Floats) -> dict[int, float]:
+        """The code of each of a point's levels, by the position of its column."""
+        return {at: float(point[at]) for at in np.flatnonzero(self.categorical).tolist()}
+
     def widened(self, examples: Floats) -> Space:
         """With default bounds, and combinations of levels, that hold these examples too."""
         if not len(examples):
