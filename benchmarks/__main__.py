@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 NAMES = ("halfspace", "convex", "monotone", "running", "interfaces", "files", "measures")
+NAMES += ("coverage", "minimize")
 
 print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 for name in sys.argv[1:] or NAMES:

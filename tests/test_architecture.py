@@ -14,7 +14,7 @@ LAYERS = [
     ["space", "finite"],
     ["tables"],
     ["assumptions"],
-    ["journal", "results"],
+    ["journal", "results", "minimizing"],
     ["study"],
     ["oracles", "verification"],
     ["runner"],

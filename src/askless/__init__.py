@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from askless.answers import SKIP as SKIP
     from askless.api import label as label
     from askless.api import learn_region as learn_region
+    from askless.api import minimize as minimize
     from askless.assumptions.convex import Convex as Convex
     from askless.assumptions.halfspace import Halfspace as Halfspace
     from askless.assumptions.monotone import Monotone as Monotone
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from askless.errors import OracleFailed as OracleFailed
     from askless.errors import OracleFlaky as OracleFlaky
     from askless.estimator import SafeRegion as SafeRegion
+    from askless.minimizing.result import MinimalSets as MinimalSets
     from askless.oracles import Classifier as Classifier
     from askless.oracles import Command as Command
     from askless.oracles import Http as Http
@@ -38,13 +40,14 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that `askless --help` does not wait for NumPy and SciPy.
 _HOMES = {
     "answers": "SKIP",
-    "api": "label learn_region",
+    "api": "label learn_region minimize",
     "assumptions.convex": "Convex",
     "assumptions.halfspace": "Halfspace",
     "assumptions.monotone": "Monotone",
     "assumptions.oneof": "OneOf",
     "errors": "AsklessError AssumptionViolated ExampleRejected InputError OracleFailed OracleFlaky",
     "estimator": "SafeRegion",
+    "minimizing.result": "MinimalSets",
     "oracles": "Classifier Command Http PerWorker Server Vectorized",
     "results": "Labels Region load_region",
     "study": "Question Study",

@@ -1,4 +1,4 @@
-"""The two jobs: check the input, then join a study to a runner."""
+"""The jobs: check the input, then join a study to a runner."""
 
 from __future__ import annotations
 
@@ -6,14 +6,16 @@ import inspect
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from askless.columns import Columns
+from askless.minimizing.result import MinimalSets
 from askless.oracles import as_oracle, open_workers
 from askless.results import Labels, Region, Result
 from askless.runner import Progress, Runner
 from askless.study import opening
+from askless.study.minimizing import without_shape
 from askless.study.options import RunOptions
 from askless.study.session import Session
 
@@ -116,6 +118,31 @@ def learn_region(examples: Any, oracle: Any, options: RunOptions) -> Region:
     [True, False]
     """
     return cast(Region, run(opening.for_region, examples, oracle, options))
+
+
+def minimize(
+    items: Any, oracle: Any, *, all_sets: bool = False, keep: str | bool = "yes", **options: Any
+) -> MinimalSets:
+    """Find a set of items that passes a test, and from which none can be left out.
+
+    Args:
+        items: A list of anything, or the path of a file with one item on each line.
+        oracle: A function of a list of chosen items, in their order, that returns True, False or
+            `SKIP`; or a `Command` with `{items}` or `{file}`, a `Server` or an `Http`.
+        all_sets: Find every minimal set, and prove that there is no other.
+        keep: The answer that a set must keep. "no" minimizes a test that fails.
+        options: Those of `label` about calls: passes, budget, audit (default 4), journal,
+            oracle_id, known, workers, processes, executor, timeout, retries, timeout_means_no,
+            crash_means_no, noise, delta and seed.
+
+    >>> found = minimize(range(1000), lambda chosen: 17 in chosen and 404 in chosen)
+    >>> found.sets, found.calls < 35
+    ([[17, 404]], True)
+    """
+    open_session = partial(opening.for_minimize, all_sets=all_sets, keep=keep)
+    return cast(
+        MinimalSets, run(open_session, items, oracle, RunOptions.of(without_shape(options)))
+    )
 
 
 def run(

@@ -44,6 +44,7 @@ class Runner:
     ) -> None:
         self._session, self._history = session, session.history
         self._workers, self._recovery_id, self._watch = workers, recovery_id, watch
+        session.workers = workers.capacity * workers.batch
         self._in_flight: dict[Future[list[Outcome]], list[Entry]] = {}
         self._seconds = self._synced = 0.0
         self._has_worked = False

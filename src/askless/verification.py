@@ -15,11 +15,14 @@ from askless.assumptions.protocol import UNKNOWN, YES
 from askless.blas import one_thread
 from askless.errors import InputError
 from askless.journal import History, Journal, Task
+from askless.minimizing.check import check_sets
+from askless.minimizing.result import MinimalSets
 from askless.points import Floats, blocks, locate
 from askless.results import Evidence, Labels, Region, Run, load_region
 from askless.results.explanation import LABELS
 from askless.results.region import is_region_file
 from askless.study.evidence import answers_on_record
+from askless.study.minimizing import MinimizeJob
 from askless.study.opening import label_job, stored_table
 from askless.study.proving import conflict_in
 from askless.study.regions import RegionJob
@@ -79,8 +82,12 @@ def verify(
 
 def _check(claim: Any, task: Task, journal: Journal, options: tables.ReadOptions) -> Verification:
     history, nothing = History(task, journal), Verification(str(task.assume), 0, 0, ())
-    if history.changed and task.assume.name != "none":
+    if history.changed and (task.assume.name != "none" or task.job == "minimize"):
         return nothing.with_problems("the journal has opposite answers about one point")
+    if task.job == "minimize":
+        return _check_sets(claim, MinimizeJob(history))
+    if isinstance(claim, MinimalSets):
+        return nothing.with_problems("the journal is not from minimize")
     job = RegionJob(history, has_budget=True) if task.job == "region" else None
     evidence = answers_on_record(history) if job is None else job.evidence()
     if (conflict_in(evidence.closure) if job is None else job.conflict()) is not None:
@@ -101,6 +108,11 @@ def _check(claim: Any, task: Task, journal: Journal, options: tables.ReadOptions
     if isinstance(claim, Labels) and checked.ok:
         return checked.with_problems(*_bound_problems(claim.run, checked.error_bound, task))
     return checked
+
+
+def _check_sets(claim: Any, job: MinimizeJob) -> Verification:
+    sets, problems = check_sets(claim, job.items, job.search.answers, job.task.keep)
+    return Verification("monotone", sets, 0, ()).with_problems(*problems)
 
 
 def _read(

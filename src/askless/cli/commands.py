@@ -10,6 +10,7 @@ from click import argument, option
 from askless import __version__
 from askless.cli import flags, oracle_flags, table_flags
 from askless.cli.flags import FILE, output
+from askless.cli.minimize import minimize
 
 _job = flags.together(
     flags.assumption,
@@ -92,6 +93,9 @@ def region(**given: Any) -> None:
     from askless.cli import jobs
 
     jobs.region(given)
+
+
+askless.add_command(minimize)
 
 
 @askless.command()

@@ -34,7 +34,7 @@ def label(given: Flags) -> None:
     path = given.pop("rows")
     output = given.pop("output") or ("-" if path == "-" else f"{Path(path).stem}.labels.csv")
     table = _read(path, given)
-    _check_files(given, path, output, rows=table.row_count)
+    check_files(given, path, output, rows=table.row_count)
 
     def write(labels: Labels) -> None:
         tables.write_labelled(table, output, *labels.marks())
@@ -51,7 +51,7 @@ def region(given: Flags) -> None:
     else:
         table = _read(path, given)
         columns = table.columns
-    _check_files(given, path, output, rows=None)
+    check_files(given, path, output, rows=None)
     _run_job(opening.for_region, table, columns, given, output, lambda r: Region.save(r, output))
 
 
@@ -87,7 +87,7 @@ def _read(path: str, given: Flags) -> tables.Table:
     return table
 
 
-def _check_files(given: Flags, path: str | None, output: str, rows: int | None) -> None:
+def check_files(given: Flags, path: str | None, output: str, rows: int | None) -> None:
     """Before any paid call: each file can be written, and none replaces another."""
     if "-" in (given["journal"], given["report"]) or (output == "-" and given["as_json"]):
         raise InputError("only one of the output and the --json summary can go to standard output")
@@ -149,10 +149,10 @@ def _run_job(
     except KeyboardInterrupt as interrupt:
         if (so_far := getattr(interrupt, "result", None)) is not None:
             write(so_far)
-            _close(so_far, output, flags)
+            close(so_far, output, flags)
         raise
     write(result)
-    _close(result, output, flags)
+    close(result, output, flags)
 
 
 def _command_line() -> list[str]:
@@ -168,7 +168,7 @@ def _command_line() -> list[str]:
     return kept
 
 
-def _close(result: Result, output: str, given: Flags) -> None:
+def close(result: Result, output: str, given: Flags) -> None:
     journal = given["journal"]
     _write_report(journal, given["report"], result)
     begun = result.calls or not given["by_hand"]

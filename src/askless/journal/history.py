@@ -6,6 +6,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -189,7 +190,8 @@ class History:
     def as_pair(self, point: Floats, answer: bool) -> Answered:
         columns, entry = self.task.columns, self.answered.get(key(point))
         numeric = all(isinstance(kind, Number) for kind in columns.kinds)
-        pair = Measured(point if numeric else columns.values(point), answer)
+        shown: Any = point if numeric else columns.values(point)
+        pair = Measured(columns.one(point) if self.task.job == "minimize" else shown, answer)
         pair.measurements = entry.measurements if entry and self.criteria.names else None
         return pair
 

@@ -17,6 +17,7 @@ from askless.assumptions import registry
 from askless.assumptions.protocol import Assumption
 from askless.columns import Columns, Number
 from askless.criteria import Criteria
+from askless.minimizing.items import Items
 from askless.points import Floats, Indices, blocks
 from askless.space import Space
 
@@ -31,7 +32,7 @@ _DECISIVE = ("job", "assume", "space", "seed", "synthesize", "drawn")
 _READERS: dict[str, Any] = {
     "assume": registry.from_json,
     "criteria": Criteria.from_json,
-    "columns": Columns.from_json,
+    "columns": lambda stored: (Items if "items" in stored else Columns).from_json(stored),
     "space": Space.from_json,
 }
 
@@ -83,6 +84,8 @@ class Task:
     drawn: int = 0
     max_error: float | None = None
     gaps: list[int] = field(default_factory=list)
+    all_sets: bool = False
+    keep: str = "yes"
 
     @property
     def target(self) -> float:

@@ -16,10 +16,12 @@ import numpy as np
 import platformdirs
 
 from askless.answers import Answer, Failure, Outcome
+from askless.columns import Columns
 from askless.errors import InputError
 from askless.journal import format_1
 from askless.journal.database import DAMAGED, Database
 from askless.journal.records import Entry, Purpose, Task
+from askless.minimizing.items import Items
 from askless.points import sample_positions, take
 
 FORMAT_VERSION = 2
@@ -95,7 +97,7 @@ class Journal:
                 for statement in (*_SCHEMA, "INSERT INTO oracle VALUES ('[]', NULL, NULL)"):
                     self._db.run(statement)
             self._upgrade()
-            self._claim(task.columns.names, oracle_id)
+            self._claim(task.columns, oracle_id)
             self._write_task(task)
         self._db.settle()  # only now is the file known to be ours to change
 
@@ -247,10 +249,14 @@ class Journal:
             )
         return not tables
 
-    def _claim(self, columns: Sequence[str], oracle_id: str | None) -> None:
+    def _claim(self, columns: Columns, oracle_id: str | None) -> None:
         [(stored_columns, stored_id)] = self._db.run("SELECT columns, id FROM oracle")
-        names, problem = json.dumps(list(columns)), None
-        if stored_columns != names:
+        of_items = isinstance(columns, Items)
+        names = json.dumps([columns.digest] if isinstance(columns, Items) else columns.names)
+        problem = None
+        if stored_columns != names and of_items:
+            problem = "about other items, or these in another order: use another journal"
+        elif stored_columns != names:
             problem = (
                 f"for the columns {stored_columns}, not {names}: name those in that order with "
                 "columns (--columns), or use another journal"

@@ -69,10 +69,6 @@ class Search:
             self._start_over()
         return None
 
-    def unfinished(self) -> int | None:
-        """The smallest set that passed and holds none of those found."""
-        return min(filter(self._is_new, self.answers.passed), key=int.bit_count, default=None)
-
     def is_complete(self) -> bool:
         """Whether it is proved that there is no other minimal set."""
         everything = self.answers.everything

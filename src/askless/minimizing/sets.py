@@ -6,6 +6,7 @@ failure. Then a set that fails proves that all of its subsets fail.
 
 from __future__ import annotations
 
+import copy
 import functools
 import operator
 from collections.abc import Iterable, Iterator
@@ -70,6 +71,13 @@ class Answers:
             else:
                 pairs = ((other, chosen) for other in self.passed if other & chosen == other)
             self.contradiction = next(pairs, None)
+
+    def copy(self) -> Answers:
+        """One that later answers leave as it is."""
+        other = copy.copy(self)
+        other.passed, other.failed = list(self.passed), list(self.failed)
+        other._said = dict(self._said)
+        return other
 
     def passes(self, chosen: int) -> bool:
         return self._said.get(chosen) is True

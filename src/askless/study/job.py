@@ -23,13 +23,15 @@ class Allowance:
 
     `calls` is infinite without a budget. Of those, `for_audit` are the rest of the fifth that a
     budget keeps for the audit. `may_learn` is false once the oracle has long given no answer.
-    `renew` tries to draw more examples; if it says True, this job has been replaced.
+    `renew` tries to draw more examples; if it says True, this job has been replaced. `workers`
+    is how many calls may be in flight at once.
     """
 
     calls: float
     for_audit: int
     may_learn: bool
     renew: Callable[[], bool]
+    workers: int = 1
 
 
 class Job(ABC):

@@ -15,12 +15,14 @@ from askless import tables
 from askless.assumptions.layers import layered
 from askless.errors import InputError
 from askless.journal import History, Journal, Task
+from askless.minimizing.items import Items
 from askless.results.wording import listed
 from askless.study.examples import Drawer, region_task
 from askless.study.holdout import Split
 from askless.study.job import Job
 from askless.study.known import add_known, read_known
 from askless.study.labelling import LabelJob
+from askless.study.minimizing import MinimizeJob, known_sets, minimize_task
 from askless.study.options import Options
 from askless.study.regions import RegionJob
 from askless.study.session import Session
@@ -58,6 +60,14 @@ def for_region(examples: Any, options: Options, *, exclusive: bool = False) -> S
     return start(task, new_job, options, exclusive, renew)
 
 
+def for_minimize(
+    items: Any, options: Options, *, all_sets: bool, keep: str | bool, exclusive: bool = False
+) -> Session:
+    task = minimize_task(Items.of(items), options, all_sets, keep)
+    known = None if options.known is None else known_sets(options.known)
+    return start(task, MinimizeJob, replace(options, known=known), exclusive)
+
+
 def label_job(history: History, table: tables.Table) -> Job:
     return LabelJob(history, table)
 
@@ -67,6 +77,8 @@ def from_journal(path: str | os.PathLike[str], *, only_read: bool, whole: bool) 
     journal = Journal.existing(path, only_read=only_read)
     try:
         task = next(journal.tasks())
+        if task.job == "minimize":
+            return Session(History(task, journal), MinimizeJob)
         if task.job == "region":
             return Session(History(task, journal), partial(RegionJob, has_budget=False))
         table = stored_table(task)

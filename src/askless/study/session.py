@@ -39,6 +39,7 @@ class Session:
         self.budget = np.inf if budget is None else budget
         self.calls = self.audit_calls = self._recheck_calls = 0
         self._new_job, self._renew = new_job, renew
+        self.workers = 1
         self._issued = 0
         self._for_audit = 0 if budget is None else budget // _AUDIT_SHARE
         self._silence = 0
@@ -83,6 +84,7 @@ class Session:
     def issue(self, count: int) -> list[Entry]:
         """Up to `count` questions, each of which costs one call."""
         entries: list[Entry] = []
+        self.workers = max(self.workers, count)
         while len(entries) < count and not self.is_spent:
             entry = self._repeat() or self._fresh()
             if entry is None:
@@ -180,7 +182,7 @@ class Session:
     def _fresh(self) -> Entry | None:
         while not self.distrust.open:
             job, left, may_learn = self.job, self.budget - self._issued, self._silence < _PATIENCE
-            allowance = Allowance(left, self._for_audit, may_learn, self._draw_more)
+            allowance = Allowance(left, self._for_audit, may_learn, self._draw_more, self.workers)
             if (found := job.next_question(allowance)) is not None:
                 return self._add(*found)
             if self.job is job:

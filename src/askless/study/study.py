@@ -17,6 +17,7 @@ from askless.errors import InputError
 from askless.journal import Entry, History
 from askless.results import Evidence, Result
 from askless.study import opening, telling
+from askless.study.minimizing import without_shape
 from askless.study.options import Options, require_count
 from askless.study.session import Session
 
@@ -55,6 +56,14 @@ class Study:
     def for_region(cls, examples: Any = None, *, assume: Any, **options: Any) -> Self:
         """Takes the options of `askless.learn_region`, except those about running an oracle."""
         return cls(opening.for_region(examples, Options.of({"assume": assume, **options})))
+
+    @classmethod
+    def for_minimize(
+        cls, items: Any, *, all_sets: bool = False, keep: str | bool = "yes", **options: Any
+    ) -> Self:
+        """Takes the options of `askless.minimize`, except those about running an oracle."""
+        checked = Options.of(without_shape(options))
+        return cls(opening.for_minimize(items, checked, all_sets=all_sets, keep=keep))
 
     @classmethod
     def open(
