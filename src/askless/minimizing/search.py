@@ -80,14 +80,14 @@ class Search:
         answers, kinds = self.answers, list[Iterator[int]]()
         for found in self.found:
             witnesses = answers.witnesses(found)
-            order = sorted(witnesses, key=lambda at: -witnesses[at].bit_count())
-            kinds.append(iter([found & ~(1 << at) for at in order[:64]]))
+            # The more other items were there when one was missed, the more its proof assumes.
+            order = sorted(witnesses, key=lambda at: (-witnesses[at].bit_count(), rng.random()))
+            kinds.append(iter([found & ~(1 << at) for at in order]))
             kinds.append(_between(found, answers.everything, rng))
         if self._all_sets:
             kinds.insert(1, _between(0, max(answers.failed, key=int.bit_count, default=0), rng))
-        for chosen in itertools.chain.from_iterable(itertools.zip_longest(*kinds)):
-            if chosen is not None and chosen not in answers:
-                yield chosen
+        in_turns = itertools.chain.from_iterable(itertools.zip_longest(*kinds))
+        return (chosen for chosen in in_turns if chosen is not None)
 
     def _is_new(self, chosen: int) -> bool:
         return not any(within(found, chosen) for found in self.found)

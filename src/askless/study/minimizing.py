@@ -60,10 +60,9 @@ class MinimizeJob(Job):
         if self._audited >= wanted or self.history.learning():
             return None
         rng = random.Random(f"{self.task.seed} {self.history.stale_to}")
-        for chosen in self.search.audit_questions(rng):
-            if chosen not in pending:
-                return self.items.pack(chosen), Purpose.PROBE
-        return None
+        points = map(self.items.pack, self.search.audit_questions(rng))
+        point = next(filter(self.history.is_unchecked, points), None)
+        return None if point is None else (point, Purpose.PROBE)
 
     def note(self, entry: Entry) -> None:
         super().note(entry)
