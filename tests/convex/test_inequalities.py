@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from askless.assumptions.convex.fitting import Polytope
+from askless.assumptions.convex.export.fitting import Polytope
 from askless.assumptions.protocol import YES
 from askless.errors import InputError
 

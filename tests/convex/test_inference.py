@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import linprog
 from scipy.spatial import ConvexHull
 
-from askless.assumptions.convex import Convex, checker
+from askless.assumptions.convex import Convex, check
 from askless.assumptions.protocol import NO, UNKNOWN, YES
 
 
@@ -162,9 +162,9 @@ def test_a_no_within_the_margin_of_the_hull_is_no_conflict(closure_of):
 
 def test_the_checker_gives_no_room_for_weights_that_extrapolate():
     generators, scale = np.array([[0.0, 1], [1, 1]]), np.ones(1)
-    mixture = checker.mix(generators, np.array([[0, 1]]), np.array([[-1.0, 1.5]]))
+    mixture = check.mix(generators, np.array([[0, 1]]), np.array([[-1.0, 1.5]]))
     point, anchor = np.array([[1.75]]), np.array([0.5])
-    assert checker.room_by_anchor(point, mixture, np.array([0.5]), anchor, 0.5, scale) < 0
+    assert check.room_by_anchor(point, mixture, np.array([0.5]), anchor, 0.5, scale) < 0
 
 
 @pytest.mark.parametrize("width", [3, 12])

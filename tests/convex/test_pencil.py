@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from askless.assumptions.convex.pencil import Pencil
+from askless.assumptions.convex.choose.pencil import Pencil
 
 
 def test_a_cylinder_with_a_slanted_lid_is_learned():

@@ -26,7 +26,7 @@ _PIVOTS_PER_COLUMN = 40  # ten times the usual need; a walk that is cut short er
 
 
 @dataclass(frozen=True, eq=False)
-class Stops:
+class Solutions:
     """Where each target's walk ended: its gauge lies between `floor` and `cost`.
 
     Where `floor` is positive, `normals @ z <= 1` holds on the hull, and `floor` is the value of
@@ -39,7 +39,7 @@ class Stops:
     cost: Floats
     floor: Floats
 
-    def put(self, where: Indices, others: Stops) -> None:
+    def put(self, where: Indices, others: Solutions) -> None:
         for name, values in vars(self).items():
             values[where] = getattr(others, name)
 
@@ -52,14 +52,14 @@ def walk(
     goals: Floats,
     give_up: float,
     apexes: Floats | None = None,
-) -> Stops:
+) -> Solutions:
     """Pivot until a target's cost is at most its goal, is optimal, or must exceed `give_up`.
 
     `generators` holds each one's cost in its last column, points before directions. Target i
     starts in the cone of `bases[nodes[i]]`. `apexes` gives each basis one more point to use.
     """
     count, width = targets.shape
-    stops = Stops(
+    solved = Solutions(
         np.empty((count, width), dtype=np.intp),
         *np.empty((2, count, width)),
         *np.empty((2, count)),
@@ -89,10 +89,10 @@ def walk(
         if ended.any():
             out, kept = np.flatnonzero(ended), np.flatnonzero(~ended)
             at, where = nodes.take(out), live.take(out)
-            stops.bases[where] = bases.take(at, axis=0)
-            stops.weights[where] = weights.take(out, axis=0)
-            stops.normals[where] = normals.take(at, axis=0) * shrink.take(at)[:, None]
-            stops.cost[where], stops.floor[where] = cost.take(out), floor.take(out)
+            solved.bases[where] = bases.take(at, axis=0)
+            solved.weights[where] = weights.take(out, axis=0)
+            solved.normals[where] = normals.take(at, axis=0) * shrink.take(at)[:, None]
+            solved.cost[where], solved.floor[where] = cost.take(out), floor.take(out)
             live, nodes, goals = live.take(kept), nodes.take(kept), goals.take(kept)
             weights = weights.take(kept, axis=0)
         if not len(live):
@@ -104,7 +104,7 @@ def walk(
         bases[np.arange(len(parents)), leaving] = entering.take(parents)
         inverses = _pivot(inverses.take(parents, axis=0), columns.take(parents, axis=0), leaving)
         apexes = None if apexes is None else apexes.take(parents, axis=0)
-    return stops
+    return solved
 
 
 def _price(normals: Floats, prices: Floats, first_direction: int) -> tuple[Indices, Floats, Bools]:

@@ -13,7 +13,7 @@ from functools import cached_property
 
 import numpy as np
 
-from askless.assumptions.convex.hull import Demand, Hull
+from askless.assumptions.convex.prove.hull import Demand, Hull
 from askless.points import Floats, Indices, extent
 from askless.space import Space
 

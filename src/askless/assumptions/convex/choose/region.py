@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from askless.assumptions.convex.boundary import Boundary
-from askless.assumptions.convex.face import Ground
-from askless.assumptions.convex.lookalikes import Lookalikes
-from askless.assumptions.convex.pencil import Pencil
-from askless.assumptions.convex.quadric import Quadric
-from askless.assumptions.convex.reach import Reach, Wanted
+from askless.assumptions.convex.bootstrap import SmoothedBootstrap
+from askless.assumptions.convex.choose.boundary import Boundary
+from askless.assumptions.convex.choose.outward import Reach, Uncovered
+from askless.assumptions.convex.choose.pencil import Pencil
+from askless.assumptions.convex.choose.quadric import Quadric
+from askless.assumptions.convex.prove.face import Ground
 from askless.assumptions.protocol import YES, Closure, Turn
 from askless.points import Floats
 
@@ -31,8 +31,8 @@ class RegionChooser:
         self._boundary = Boundary(
             ground, closure.points, closure.answers, targets, (Quadric, Pencil)
         )
-        self._lookalikes = Lookalikes(targets, ground.space)
-        self._wanted = Wanted(self._boundary)
+        self._bootstrap = SmoothedBootstrap(targets, ground.space)
+        self._wanted = Uncovered(self._boundary)
         self._reach = Reach(self._boundary, targets)
         self._seen = len(closure.points)
         self._draws = _WANTED
@@ -73,7 +73,7 @@ class RegionChooser:
     def _imagine(self, least_chance: float) -> None:
         """Add jittered targets that are likely good and not covered, further out if need be."""
         boundary, space, rng = self._boundary, self._boundary.space, self._rng
-        points = self._lookalikes.draw(self._draws, self._spread, rng)
+        points = self._bootstrap.draw(self._draws, self._spread, rng)
         points = space.snap(points[space.inside(points)])
         points = points[boundary.chance(boundary.whiten(points)) >= least_chance]
         points = points[self._closure.infer(points, YES) != YES]

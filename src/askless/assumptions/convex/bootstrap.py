@@ -16,7 +16,7 @@ _TAIL = 6.0  # in normal scores: how far past its last value a column's tail is 
 _PLAIN_SHARE = 0.25
 
 
-class Lookalikes:
+class SmoothedBootstrap:
     """Jitters in two ways. Plain jitter keeps linear ties between columns. Jitter of each column's
     normal scores keeps its skew, so that no calls go to a side where no good point will come.
     """

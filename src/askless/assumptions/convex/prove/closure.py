@@ -6,12 +6,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from askless.assumptions.convex import audit, forcing
-from askless.assumptions.convex.boundary import Boundary
-from askless.assumptions.convex.face import Face, Ground
-from askless.assumptions.convex.labelling import LabelChooser
-from askless.assumptions.convex.polytope import inscribe
-from askless.assumptions.convex.region import RegionChooser
+from askless.assumptions.convex.choose import audit
+from askless.assumptions.convex.choose.boundary import Boundary
+from askless.assumptions.convex.choose.labelling import LabelChooser
+from askless.assumptions.convex.choose.region import RegionChooser
+from askless.assumptions.convex.export.polytope import inscribe
+from askless.assumptions.convex.prove import forcing
+from askless.assumptions.convex.prove.face import Face, Ground
 from askless.assumptions.monotone.closure import MonotoneClosure
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import NO, UNKNOWN, YES, Chooser, Closure, Proof, Shape, Verdicts

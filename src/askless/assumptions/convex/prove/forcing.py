@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from askless.assumptions.convex import checker
-from askless.assumptions.convex.face import Face
-from askless.assumptions.convex.hull import Hull, homogeneous, nearest_weights
+from askless.assumptions.convex import check
+from askless.assumptions.convex.prove.face import Face
+from askless.assumptions.convex.prove.hull import Hull, homogeneous, nearest_weights
 from askless.points import Bools, Floats, Indices, blocks
 
 _NOISE = 1e-9  # in gauges; errs toward trying a proof
@@ -109,5 +109,5 @@ def weigh(face: Face, points: Floats, target: Floats) -> Floats:
     if hull is not None and hull.holds(target[None, face.axes], demand)[0]:
         return weights
     # The target is on a wall of that simplex. Its corners, between them, have all that it needs.
-    corners = checker.corners(origin[None], demand.radius + demand.radius - demand.room, origin + 1)
+    corners = check.corners(origin[None], demand.radius + demand.radius - demand.room, origin + 1)
     return np.mean([nearest_weights(generators, one) for one in corners[0]], axis=0)[: len(points)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from askless.assumptions.convex.boundary import Boundary
+from askless.assumptions.convex.choose.boundary import Boundary
 from askless.points import Floats, Indices
 
 _EDGE_YESES = 128

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.linalg import qr
 from scipy.optimize import nnls
 
-from askless.assumptions.convex import checker
-from askless.assumptions.convex.crowd import Crowd
-from askless.assumptions.convex.walk import Stops, walk
+from askless.assumptions.convex import check
+from askless.assumptions.convex.prove.prefilter import Prefilter
+from askless.assumptions.convex.prove.simplex import Solutions, walk
 from askless.points import Bools, Floats, Indices
 
 _THINNEST = 1e-9  # a hull that is thinner counts as flat, which errs toward "unknown"
@@ -46,8 +46,8 @@ class Hull:
         slopes, shares = self._inverse[:-1], self._inverse[-1]
         radius = 1 / np.abs(slopes / shares).max(axis=0).max(keepdims=True)
         weights = shares + radius * np.vstack([slopes, -slopes])
-        mixtures = checker.mix(generators, np.tile(simplex, (len(weights), 1)), weights)
-        self.room = checker.room_by_corners(self.anchor[None], radius, mixtures[None], scale)[0]
+        mixtures = check.mix(generators, np.tile(simplex, (len(weights), 1)), weights)
+        self.room = check.room_by_corners(self.anchor[None], radius, mixtures[None], scale)[0]
 
     @classmethod
     def of(cls, generators: Floats, scale: Floats) -> Hull | None:
@@ -72,7 +72,9 @@ class Hull:
         """The coordinates of walks and of their normals."""
         return (points - self.anchor) / self.scale
 
-    def search(self, points: Floats, goals: Floats | float = 0.0, give_up: float = np.inf) -> Stops:
+    def search(
+        self, points: Floats, goals: Floats | float = 0.0, give_up: float = np.inf
+    ) -> Solutions:
         """Walk toward each point's gauge. By default all the way, to a facet."""
         targets, corners = self._targets(points), np.arange(len(self._simplex))
         # The ray toward a target leaves the simplex opposite the corner whose weight falls fastest.
@@ -82,30 +84,31 @@ class Hull:
         if len(self.generators) <= _CROWD:
             return walk(self._local, targets, bases, nodes, goals, give_up)
         # Most pivots need only the outermost of a crowd. Only unfinished walks go on among all.
-        core = self._crowd.core
-        stops = walk(self._local[core], targets, core.searchsorted(bases), nodes, goals, np.inf)
-        stops.bases[:], stops.floor[:] = core[stops.bases], 0.0
-        if len(rest := np.flatnonzero(stops.cost > goals)):
+        core = self._prefilter.core
+        solved = walk(self._local[core], targets, core.searchsorted(bases), nodes, goals, np.inf)
+        solved.bases[:], solved.floor[:] = core[solved.bases], 0.0
+        if len(rest := np.flatnonzero(solved.cost > goals)):
             own = np.arange(len(rest))
-            stops.put(
-                rest, walk(self._local, targets[rest], stops.bases[rest], own, goals[rest], give_up)
+            solved.put(
+                rest,
+                walk(self._local, targets[rest], solved.bases[rest], own, goals[rest], give_up),
             )
-        return stops
+        return solved
 
     @cached_property
-    def _crowd(self) -> Crowd:
-        return Crowd(self._local, self._simplex)
+    def _prefilter(self) -> Prefilter:
+        return Prefilter(self._local, self._simplex)
 
     def holds(self, points: Floats, demand: Demand) -> Bools:
         """Whether each point is proved to have its room."""
         proved = np.zeros(len(points), dtype=bool)
         tried = np.arange(len(points))
         if len(self.generators) > _CROWD:
-            tried = self._crowd.not_ruled_out(self.local(points))
+            tried = self._prefilter.not_ruled_out(self.local(points))
         for batch in self._batches(len(tried)):
             part = tried[batch]
-            stops = self.search(points[part], self._goals(demand[part]), 1 + _NEAR)
-            proved[part] = self._check(points[part], stops, demand[part], None)
+            solved = self.search(points[part], self._goals(demand[part]), 1 + _NEAR)
+            proved[part] = self._check(points[part], solved, demand[part], None)
         return proved
 
     def holds_with(self, points: Floats, facets: Indices, apexes: Floats, demand: Demand) -> Bools:
@@ -113,8 +116,8 @@ class Hull:
         proved = np.zeros(len(points), dtype=bool)
         for part in self._batches(len(points)):
             goals = self._goals(demand[part])
-            stops = self._search_with(points[part], facets[part], apexes[part], goals)
-            proved[part] = self._check(points[part], stops, demand[part], apexes[part])
+            solved = self._search_with(points[part], facets[part], apexes[part], goals)
+            proved[part] = self._check(points[part], solved, demand[part], apexes[part])
         return proved
 
     def outer(self) -> Indices:
@@ -135,17 +138,19 @@ class Hull:
             hull = Hull.of(sample[outer], self.scale) or rough
         inside = np.zeros(len(kept), dtype=bool)
         for part in self._batches(len(points)):
-            stops = hull.search(self.generators[points[part], :-1], 1 - _NEAR, 1 - _NEAR)
-            inside[points[part]] = stops.cost <= 1 - _NEAR
+            solved = hull.search(self.generators[points[part], :-1], 1 - _NEAR, 1 - _NEAR)
+            inside[points[part]] = solved.cost <= 1 - _NEAR
         return kept[~inside]
 
-    def _check(self, points: Floats, stops: Stops, demand: Demand, apexes: Floats | None) -> Bools:
+    def _check(
+        self, points: Floats, solved: Solutions, demand: Demand, apexes: Floats | None
+    ) -> Bools:
         """Most points have room through the anchor. Those near the boundary need their corners."""
         proved = np.zeros(len(points), dtype=bool)
-        inside = np.flatnonzero(stops.cost < 1 - _NEAR / 1000)
-        mixtures = self._mixtures(stops, inside, apexes)
-        proved[inside] = demand.room[inside] <= checker.room_by_anchor(
-            points[inside], mixtures, 1 - stops.cost[inside], self.anchor, self.room, self.scale
+        inside = np.flatnonzero(solved.cost < 1 - _NEAR / 1000)
+        mixtures = self._mixtures(solved, inside, apexes)
+        proved[inside] = demand.room[inside] <= check.room_by_anchor(
+            points[inside], mixtures, 1 - solved.cost[inside], self.anchor, self.room, self.scale
         )
         rest = inside[~proved[inside]]
         for part in self._batches(len(rest), 2 * len(self.scale)):
@@ -156,29 +161,31 @@ class Hull:
         return proved
 
     def _room_by_corners(self, points: Floats, radii: Floats, apexes: Floats | None) -> Floats:
-        corners = checker.corners(points, radii, self.scale)
+        corners = check.corners(points, radii, self.scale)
         flat = corners.reshape(-1, len(self.scale))
         if apexes is None:
-            stops = self.search(flat, 1.0, 1 + _NEAR)
+            solved = self.search(flat, 1.0, 1 + _NEAR)
         else:
             apexes = apexes.repeat(corners.shape[1], axis=0)
-            stops = self._search_with(flat, self.search(flat).bases, apexes, np.ones(len(flat)))
-        mixtures = self._mixtures(stops, np.arange(len(flat)), apexes)
-        mixtures += np.maximum(1 - stops.cost, 0.0)[:, None] * np.append(self.anchor, 1.0)
+            solved = self._search_with(flat, self.search(flat).bases, apexes, np.ones(len(flat)))
+        mixtures = self._mixtures(solved, np.arange(len(flat)), apexes)
+        mixtures += np.maximum(1 - solved.cost, 0.0)[:, None] * np.append(self.anchor, 1.0)
         shaped = mixtures.reshape(*corners.shape[:2], -1)
-        return checker.room_by_corners(points, radii, shaped, self.scale)
+        return check.room_by_corners(points, radii, shaped, self.scale)
 
-    def _search_with(self, points: Floats, facets: Indices, apexes: Floats, goals: Floats) -> Stops:
+    def _search_with(
+        self, points: Floats, facets: Indices, apexes: Floats, goals: Floats
+    ) -> Solutions:
         targets, nodes = self._targets(points), np.arange(len(points))
         return walk(self._local, targets, facets, nodes, goals, 1 + _NEAR, self.local(apexes))
 
-    def _mixtures(self, stops: Stops, chosen: Indices, apexes: Floats | None) -> Floats:
-        bases, weights = stops.bases.take(chosen, axis=0), stops.weights.take(chosen, axis=0)
+    def _mixtures(self, solved: Solutions, chosen: Indices, apexes: Floats | None) -> Floats:
+        bases, weights = solved.bases.take(chosen, axis=0), solved.weights.take(chosen, axis=0)
         if apexes is None:
-            return checker.mix(self.generators, bases, weights)
+            return check.mix(self.generators, bases, weights)
         own = np.column_stack([apexes[chosen], np.ones(len(chosen))])
         bases = bases + (bases == len(self.generators)) * np.arange(len(chosen))[:, None]
-        return checker.mix(np.vstack([self.generators, own]), bases, weights)
+        return check.mix(np.vstack([self.generators, own]), bases, weights)
 
     def _goals(self, demand: Demand) -> Floats:
         return 1 - demand.radius / self.room

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askless.assumptions.convex.face import Face
-from askless.assumptions.convex.fitting import Gauge
-from askless.assumptions.convex.hull import Hull, homogeneous
+from askless.assumptions.convex.export.fitting import Gauge
+from askless.assumptions.convex.prove.face import Face
+from askless.assumptions.convex.prove.hull import Hull, homogeneous
 from askless.points import Bools, Floats
 
 _CROWDED = 0.02  # the share of the targets that makes a face worth a row
@@ -44,7 +44,7 @@ def crowded_walls(face: Face, targets: Floats) -> list[Wall]:
 
 
 @dataclass(frozen=True, eq=False)
-class Chart:
+class Frame:
     """Whitened coordinates on a face: `z` stands for `centre + z @ moves`, well inside the hull."""
 
     face: Face
@@ -123,7 +123,7 @@ class Chart:
         onto = (self.moves - np.outer(across, middle - self.centre))[:, face.axes] @ forward
 
         def gauge(vertices: Floats) -> tuple[Floats, Floats]:
-            stops = around.search(vertices @ onto)
-            return stops.cost, stops.normals @ onto.T
+            solved = around.search(vertices @ onto)
+            return solved.cost, solved.normals @ onto.T
 
         return gauge

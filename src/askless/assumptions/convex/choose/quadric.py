@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from askless.assumptions.convex.facets import Facets
-from askless.assumptions.convex.hull import homogeneous
+from askless.assumptions.convex.choose.planes import Planes
+from askless.assumptions.convex.prove.hull import homogeneous
 from askless.points import Bools, Floats
 
 _BEND = 0.2  # how far from a sphere a quadric is expected to be
@@ -18,7 +18,7 @@ class Quadric:
 
     def __init__(self, points: Floats, is_no: Bools) -> None:
         rows = _curved(points)
-        self._facets = Facets(rows.shape[1])
+        self._facets = Planes(rows.shape[1])
         self._facets.add(rows, is_no)
         self._facets.start(int(is_no.argmax()), np.append(np.zeros(rows.shape[1] - 1), 1.0))
         self._facets.refit(20)

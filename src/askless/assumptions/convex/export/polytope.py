@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from askless.assumptions.convex.face import Face
-from askless.assumptions.convex.fitting import Polytope, fit
-from askless.assumptions.convex.forcing import inside, inside_face
-from askless.assumptions.convex.hull import Hull
-from askless.assumptions.convex.lookalikes import Lookalikes
-from askless.assumptions.convex.walls import Chart, Wall, crowded_walls
+from askless.assumptions.convex.bootstrap import SmoothedBootstrap
+from askless.assumptions.convex.export.fitting import Polytope, fit
+from askless.assumptions.convex.export.walls import Frame, Wall, crowded_walls
+from askless.assumptions.convex.prove.face import Face
+from askless.assumptions.convex.prove.forcing import inside, inside_face
+from askless.assumptions.convex.prove.hull import Hull
 from askless.errors import InputError
 from askless.points import Floats, key, sample_positions
 
@@ -73,7 +73,7 @@ def _fill(face: Face, hull: Hull, rows: int, targets: Floats) -> Rows | None:
     """The better of a polytope strictly inside the hull and one that touches crowded faces."""
     space, rng = face.ground.space, np.random.default_rng(0)
     targets = np.vstack([targets[sample_positions(len(targets), _TARGETS)], face.yeses[:1]])
-    like = np.vstack([targets, Lookalikes(targets, space).draw(_TARGETS, 1.0, rng)])
+    like = np.vstack([targets, SmoothedBootstrap(targets, space).draw(_TARGETS, 1.0, rng)])
     like = like[space.inside(like)]
     tries: list[tuple[Floats, list[Wall]]] = [(like[inside_face(face, like, False)], [])]
     if walls := crowded_walls(face, targets[:-1])[: rows - len(face.axes) - 1]:
@@ -101,27 +101,27 @@ def _fit(
     gaps = np.minimum(space.upper - centre, centre - space.lower)
     if gaps[face.varying].min() <= 0 or not inside_face(face, centre[None], False)[0]:
         return None
-    chart = Chart(face, centre, backward @ face.slopes, np.linalg.inv(backward))
-    like = (like - middle) @ chart.forward
-    polytope = fit(chart.gauge(walls), like, chart.planes(walls), rows, rng)
-    if polytope is None or (polytope := _shrink(polytope, chart, walls)) is None:
+    frame = Frame(face, centre, backward @ face.slopes, np.linalg.inv(backward))
+    like = (like - middle) @ frame.forward
+    polytope = fit(frame.gauge(walls), like, frame.planes(walls), rows, rng)
+    if polytope is None or (polytope := _shrink(polytope, frame, walls)) is None:
         return None
     slopes = np.zeros((len(polytope.planes), space.width))
-    slopes[len(walls) :, face.axes] = polytope.free @ chart.forward.T
+    slopes[len(walls) :, face.axes] = polytope.free @ frame.forward.T
     limits = 1 - _SPARE + slopes @ centre
     for row, (column, value, side) in enumerate(walls):
         slopes[row, column], limits[row] = side, side * value
     return slopes, limits
 
 
-def _shrink(polytope: Polytope, chart: Chart, walls: list[Wall]) -> Polytope | None:
+def _shrink(polytope: Polytope, frame: Frame, walls: list[Wall]) -> Polytope | None:
     """With its free planes moved in until every vertex is proved."""
-    face, space = chart.face, chart.face.ground.space
+    face, space = frame.face, frame.face.ground.space
     yeses = set(map(key, face.yeses)) if walls else set()
     for size in 1 - _SHRINKS:
         if (shrunk := polytope.moved(polytope.free / size)) is None:
             continue
-        points = chart.points(shrunk.vertices, walls)
+        points = frame.points(shrunk.vertices, walls)
         proved = space.inside(points).all() and all(
             key(point) in yeses for point in points[~inside(face, points)]
         )

@@ -36,7 +36,7 @@ class Pencil:
         count = points.shape[1] * len(first)
         self._mean = _PRIOR / 2 * np.random.default_rng(0).standard_normal(count)
         self._covariance: Floats = _PRIOR**2 * np.eye(count)
-        self.misfit = 0.0  # as in `Facets`
+        self.misfit = 0.0  # as in `Planes`
         for blur in np.repeat([*_BLURS, _BLUR], _FIRST_STEPS):
             self._step(points, is_no, blur)
 

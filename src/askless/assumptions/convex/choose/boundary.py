@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from askless.assumptions.convex.face import Face, Ground
-from askless.assumptions.convex.facets import Facets
-from askless.assumptions.convex.hull import homogeneous, nearest_weights
-from askless.assumptions.convex.pencil import Pencil
-from askless.assumptions.convex.quadric import Quadric
+from askless.assumptions.convex.choose.pencil import Pencil
+from askless.assumptions.convex.choose.planes import Planes
+from askless.assumptions.convex.choose.quadric import Quadric
+from askless.assumptions.convex.prove.face import Face, Ground
+from askless.assumptions.convex.prove.hull import homogeneous, nearest_weights
 from askless.assumptions.convex.whitening import Whitening
 from askless.points import Bools, Floats, Indices, blocks
 
@@ -58,7 +58,7 @@ class Boundary(Whitening):
         self.rays = len(rays)
         self.generators = np.vstack([rays, self.lift(points[yeses])])
         self.yes_positions: Indices = yeses
-        self.facets = Facets(size)
+        self.facets = Planes(size)
         self.facets.add(self.generators, is_no=False)
         for batch in np.array_split(noes, min(_MOST_BATCHES, 1 + len(noes) // _NOES_AT_ONCE)):
             self._add_noes(self.lift(points[batch]))

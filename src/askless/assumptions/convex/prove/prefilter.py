@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from askless.assumptions.convex.walk import furthest
+from askless.assumptions.convex.prove.simplex import furthest
 from askless.points import Floats, Indices
 
 _CORE = 2000
@@ -13,7 +13,7 @@ _MOST_ROUNDS = 16
 _CLEARANCE = 1e-7  # errs toward keeping a target, which then costs a walk
 
 
-class Crowd:
+class Prefilter:
     """`core` holds the positions of the simplex, the directions and the outermost points."""
 
     def __init__(self, generators: Floats, simplex: Indices) -> None:

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.optimize import nnls
 from scipy.special import ndtr
 
-from askless.assumptions.convex.boundary import TOUCHING, Boundary, unit_normals
-from askless.assumptions.convex.hull import homogeneous
+from askless.assumptions.convex.choose.boundary import TOUCHING, Boundary, unit_normals
+from askless.assumptions.convex.prove.hull import homogeneous
 from askless.assumptions.protocol import Turn
 from askless.points import Bools, Floats, key
 
@@ -22,7 +22,7 @@ _STEP = 0.15
 _FIRST_CAUTION, _MOST_DEVIATIONS, _MOST_CAUTION = 1.4, 2.2, 5.0
 
 
-class Wanted:
+class Uncovered:
     """Whitened points outside the hull, each with its gap from the nearest point of the hull."""
 
     def __init__(self, boundary: Boundary) -> None:
@@ -100,7 +100,7 @@ class Reach:
         self._caution = min(max(self._caution, 0.0), _MOST_CAUTION)
 
     def propose(
-        self, wanted: Wanted, likely: Bools, turn: Turn, rng: np.random.Generator
+        self, wanted: Uncovered, likely: Bools, turn: Turn, rng: np.random.Generator
     ) -> Floats | None:
         """Of a few snapped points outside the hull, the one that does most for the `likely`."""
         boundary, pending = self._boundary, set(map(key, turn.pending))
@@ -121,7 +121,7 @@ class Reach:
                 return points[at]
         return None
 
-    def _aim(self, wanted: Wanted, at: int, likely: Bools) -> Floats:
+    def _aim(self, wanted: Uncovered, at: int, likely: Bools) -> Floats:
         start, gap = wanted.points[at], wanted.gaps[at]
         boundary, caution = self._boundary, min(self._caution, _MOST_DEVIATIONS)
         stride = np.exp(caution - self._caution - max(0, self._failures - 1))

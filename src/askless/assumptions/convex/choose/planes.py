@@ -24,7 +24,7 @@ _LEAST_NEED, _LEAST_NEED_IF_CROWDED = 0.4, 3.0
 _CROWDED, _CROWDED_NUMBERS, _MOST_FACETS = 20, 240, 64
 
 
-class Facets:
+class Planes:
     """A row is (point, 1) or (direction, 0). It is inside facet f if `means[f] @ row > 0`."""
 
     def __init__(self, size: int) -> None:
@@ -138,7 +138,7 @@ class Facets:
         return sites, needs.astype(float), misfit
 
     def _learn_prior(self, needs: Floats) -> None:
-        """Facets of one rule tend to be alike, so expect the vague ones to resemble the sharp."""
+        """Planes of one rule tend to be alike, so expect the vague ones to resemble the sharp."""
         size = len(self._prior)
         moments = self.covariances + self.means[:, :, None] * self.means[:, None]
         weights = np.minimum(1.0, needs / size)

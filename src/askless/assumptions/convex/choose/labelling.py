@@ -6,11 +6,11 @@ from enum import IntEnum
 
 import numpy as np
 
-from askless.assumptions.convex.boundary import Boundary
-from askless.assumptions.convex.face import Ground
-from askless.assumptions.convex.openrows import OpenRows
-from askless.assumptions.convex.quadric import Quadric
-from askless.assumptions.convex.reach import Reach, Wanted
+from askless.assumptions.choosing.open_rows import OpenRows
+from askless.assumptions.convex.choose.boundary import Boundary
+from askless.assumptions.convex.choose.outward import Reach, Uncovered
+from askless.assumptions.convex.choose.quadric import Quadric
+from askless.assumptions.convex.prove.face import Ground
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import Turn
 from askless.points import Bools, Floats, key, sample_positions, take
@@ -47,8 +47,8 @@ class LabelChooser:
         self._boundary = Boundary(
             ground, pool.closure.points, pool.closure.answers, like, (Quadric,)
         )
-        self._open = OpenRows(pool, rng)
-        self._wanted = Wanted(self._boundary)  # the open rows, in the same order
+        self._open = OpenRows(pool, rng, 64)
+        self._wanted = Uncovered(self._boundary)  # the open rows, in the same order
         self._reach = Reach(self._boundary, like)
         self._seen = len(pool.closure.points)
         self._asked: dict[bytes, tuple[Kind, bool]] = {}  # with the answer that was expected
@@ -127,7 +127,7 @@ class LabelChooser:
             self._keep(still_open)
         self._wanted.refresh(boundary.whiten(points[answers]))
         if not self._unjudged or not len(self._open.rows):
-            self._wanted.add(boundary.whiten(self._open.refill(turn)))
+            self._wanted.add(boundary.whiten(self._open.fill(40, turn.allows)))
 
     def _keep(self, kept: Bools) -> None:
         self._open.keep(kept)

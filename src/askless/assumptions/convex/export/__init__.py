@@ -1,0 +1,1 @@
+"""A convex region as a few inequalities, or as a box."""
