@@ -13,9 +13,8 @@ def closure_of():
         points = np.array([*yeses, *noes], dtype=float)
         rows = points if rows is None else np.asarray(rows, dtype=float)
         space = space_of(rows, [f"x{at}" for at in range(rows.shape[1])], **options)
-        closure = Convex().closure(
-            space, None if directions is None else np.array(directions, float)
-        )
+        directions = np.zeros(space.width) if directions is None else np.array(directions, float)
+        closure = Convex().with_directions(directions).closure(space)
         closure.record(points, np.arange(len(points)) < len(yeses))
         return closure
 

@@ -6,9 +6,15 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
+from askless import Convex
 from askless.assumptions.convex.export.fitting import Polytope
 from askless.assumptions.protocol import YES
 from askless.errors import InputError
+
+
+def inequalities(closure, max_rows, targets):
+    [found] = Convex().inequalities(closure, max_rows, targets)
+    return found.A, found.b
 
 
 def vertices_of(slopes, limits):
@@ -30,7 +36,7 @@ def is_bounded(slopes, limits):
 def test_every_vertex_is_forced_and_in_bounds(closure_of, width, rows, directions, least):
     yeses = np.random.default_rng(0).normal(10, [1, 5, 0.1][:width], (400, width))
     closure = closure_of(yeses, directions=directions)
-    slopes, limits = closure.inequalities(rows, yeses)
+    slopes, limits = inequalities(closure, rows, yeses)
     assert len(limits) <= rows
     assert is_bounded(slopes, limits)
     corners = vertices_of(slopes, limits)
@@ -42,28 +48,28 @@ def test_every_vertex_is_forced_and_in_bounds(closure_of, width, rows, direction
 @pytest.mark.parametrize("bounds", [None, (-9, 9)])
 def test_a_constant_column_is_held_by_two_rows(closure_of, bounds):
     square = np.array([(0, 0, 5), (1, 0, 5), (0, 1, 5), (1, 1, 5)], dtype=float)
-    slopes, limits = closure_of(square, bounds=bounds).inequalities(50, square)
+    slopes, limits = inequalities(closure_of(square, bounds=bounds), 50, square)
     points = np.array([(0.01, 0.99, 5), (0.5, 0.5, 5.001), (1.001, 0.5, 5)])
     assert (points @ slopes.T <= limits).all(axis=1).tolist() == [True, False, False]
 
 
 def test_shares_keep_their_sum(closure_of):
     shares = np.random.default_rng(0).dirichlet(np.ones(3), 200)
-    slopes, limits = closure_of(shares).inequalities(20, shares)
+    slopes, limits = inequalities(closure_of(shares), 20, shares)
     assert (shares @ slopes.T <= limits).all(axis=1).mean() > 0.8
     assert not (shares * 1.0001 @ slopes.T <= limits).all(axis=1).any()
 
 
 def test_one_example_gives_that_point(closure_of):
     point = np.array([[1.0, 2.0]])
-    assert (vertices_of(*closure_of(point, bounds=(0, 5)).inequalities(50, point)) == point).all()
+    assert (vertices_of(*inequalities(closure_of(point, bounds=(0, 5)), 50, point)) == point).all()
 
 
 @pytest.mark.parametrize(("width", "rows", "cause"), [(9, 50, "up to 8"), (3, 3, "at least 4")])
 def test_what_cannot_be_written_is_refused(closure_of, width, rows, cause):
     yeses = np.random.default_rng(0).standard_normal((200, width))
     with pytest.raises(InputError, match=cause):
-        closure_of(yeses).inequalities(rows, yeses)
+        inequalities(closure_of(yeses), rows, yeses)
 
 
 def test_a_missing_vertex_is_noticed():
@@ -80,7 +86,7 @@ def test_the_polytope_touches_faces_that_many_examples_lie_on(closure_of, first,
     yeses[:, 0] = yeses[:, 0] > 0 if first == "0/1" else yeses[:, 0].clip(0)
     yeses = yeses[yeses.sum(axis=1) < 1.5]
     closure = closure_of(yeses, directions=directions)
-    slopes, limits = closure.inequalities(20, yeses)
+    slopes, limits = inequalities(closure, 20, yeses)
     assert len(limits) <= 20
     assert is_bounded(slopes, limits)
     corners = vertices_of(slopes, limits).round(12)
@@ -92,6 +98,6 @@ def test_the_polytope_touches_faces_that_many_examples_lie_on(closure_of, first,
 def test_a_corner_of_the_bounds_that_no_yes_is_on_stays_out(closure_of):
     yeses = np.random.default_rng(0).standard_normal((300, 3))
     yeses[:, :2] = np.tile([(0, 0), (0, 1), (1, 0)], (100, 1))
-    slopes, limits = closure_of(yeses).inequalities(20, yeses)
+    slopes, limits = inequalities(closure_of(yeses), 20, yeses)
     assert vertices_of(slopes, limits)[:, :2].sum(axis=1).max() <= 1 + 1e-9
     assert (yeses @ slopes.T <= limits).all(axis=1).mean() > 0.25

@@ -7,8 +7,10 @@ import pytest
 from scipy.optimize import linprog
 from scipy.spatial import ConvexHull
 
-from askless.assumptions.convex import Convex, check
+from askless import Convex, Monotone
 from askless.assumptions.protocol import NO, UNKNOWN, YES
+from askless.space import space_of
+from tests.certified import confirmed
 
 
 def verdicts(closure, *points):
@@ -30,15 +32,18 @@ def random_rule(rng, width, directions):
 def assert_proved(closure, points, found):
     """Each verdict is confirmed, its opposite is not, and its few answers force it alone."""
     points, found = points[found != UNKNOWN], found[found != UNKNOWN]
-    assert closure.verify(points, found).all()
-    assert not closure.verify(points, -found).any()
-    directions = closure.ground.directions
+    directions = closure.whole().subspace.directions
+    assume = Convex().with_directions(directions)
+    assert confirmed(assume, closure, points, found).all()
+    assert not confirmed(assume, closure, points, -found).any()
+    if directions.any():  # a proof from one answer is left to plain dominance
+        assume = Convex() & Monotone(directions.astype(int).tolist())
     for point, verdict in zip(points[-8:], found[-8:], strict=True):
         proof = closure.explain(point, verdict)
         cited, answers = closure.points[proof.positions], closure.answers[proof.positions]
-        alone = Convex().closure(closure.space, directions)
+        alone = assume.closure(closure.space)
         alone.record(cited, answers)
-        assert alone.verify(point[None], np.array([verdict]))[0]
+        assert confirmed(assume, alone, point[None], np.array([verdict]))[0]
         signed = verdict * np.where(answers, 1, -1) * proof.weights
         assert (proof.weights > 0).all()
         assert signed.sum() == pytest.approx(1)
@@ -93,6 +98,28 @@ def test_verdicts_on_a_grid_are_right_and_stay_confirmed(closure_of, seed):
     closure.record(rows[later], good[later])
     assert closure.conflict() is None
     assert_proved(closure, rows, found)
+
+
+@pytest.mark.parametrize("kind", ["grid", "slanted flat", "timestamp", "tenths"])
+def test_a_fresh_closure_proves_all_that_was_ever_proved_on_the_way(closure_of, kind):
+    rng = np.random.default_rng(0)
+    rows = np.array(list(product(range(3), range(5), range(5), range(6))), dtype=float)
+    good = (rows @ [1, 1, -1, 0] <= 2) & (rows @ [0, 1, 2, -1] <= 5) & (rows @ [1, 0, 0, 1] >= 2)
+    if kind == "slanted flat":
+        good = (rows @ [1, 1, -1, 0] == 1) & (rows[:, 3] < 5)
+    if kind == "timestamp":
+        rows = rows * [1, 2e4, 1e-9, 1] + [0, 1.7e9, 0, 0]
+    if kind == "tenths":  # each value in two spellings, such as 0.3 and 0.1 + 0.2
+        rows = np.where(rng.random(rows.shape) < 0.8, rows / 10, rows * 0.1)
+    running, ever = Convex().closure(space_of(rows, "abcd")), np.zeros(len(rows), dtype=np.int8)
+    for some in np.array_split(rng.permutation(len(rows))[:200], 20):
+        running.record(rows[some], good[some])
+        ever[ever == UNKNOWN] = running.infer(rows[ever == UNKNOWN])
+    fresh = closure_of(running.points[running.answers], running.points[~running.answers], rows=rows)
+    assert (ever != UNKNOWN).sum() > 210
+    assert not (ever == np.where(good, NO, YES)).any()
+    assert (fresh.infer(rows) == ever)[ever != UNKNOWN].all()
+    assert_proved(fresh, rows, ever)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -160,16 +187,9 @@ def test_a_no_within_the_margin_of_the_hull_is_no_conflict(closure_of):
     assert closure_of(triangle, [(0.5, 0.5 - 1e-4)]).conflict() is not None
 
 
-def test_the_checker_gives_no_room_for_weights_that_extrapolate():
-    generators, scale = np.array([[0.0, 1], [1, 1]]), np.ones(1)
-    mixture = check.mix(generators, np.array([[0, 1]]), np.array([[-1.0, 1.5]]))
-    point, anchor = np.array([[1.75]]), np.array([0.5])
-    assert check.room_by_anchor(point, mixture, np.array([0.5]), anchor, 0.5, scale) < 0
-
-
 @pytest.mark.parametrize("width", [3, 12])
 def test_a_box_is_forced_only_if_it_fits(closure_of, width):
     closure = closure_of(np.vstack([np.eye(width), -np.eye(width)]))
     fits = np.full(width, 0.99 / width)
-    assert closure.forces_box(-fits, fits)
-    assert not closure.forces_box(-fits, 1.02 * fits)
+    assert Convex().forces_box(closure, -fits, fits)
+    assert not Convex().forces_box(closure, -fits, 1.02 * fits)

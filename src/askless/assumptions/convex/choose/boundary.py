@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from askless.assumptions.convex.choose.pencil import Pencil
+from askless.assumptions.convex.check import homogeneous
 from askless.assumptions.convex.choose.planes import Planes
 from askless.assumptions.convex.choose.quadric import Quadric
-from askless.assumptions.convex.prove.face import Face, Ground
-from askless.assumptions.convex.prove.hull import homogeneous, nearest_weights
+from askless.assumptions.convex.prove.face import Face
+from askless.assumptions.convex.prove.hull import nearest_weights
+from askless.assumptions.convex.subspace import Subspace
 from askless.assumptions.convex.whitening import Whitening
 from askless.points import Bools, Floats, Indices, blocks
-
-Curve = Quadric | Pencil
 
 TOUCHING = 1e-7  # a point this near the hull, in deviations of the data, counts as in it
 
@@ -30,30 +29,29 @@ _SURPRISING = 0.7  # a no that had this chance of a yes starts a facet
 class Boundary(Whitening):
     """Works on whitened free columns. `like` are points whose spread the whitening undoes.
 
-    The `curves` compete with the facets to say where a yes is likely.
+    A quadric competes with the planes to say where a yes is likely.
     """
 
     def __init__(
         self,
-        ground: Ground,
+        subspace: Subspace,
         points: Floats,
         answers: Bools,
         like: Floats | None = None,
-        curves: tuple[type[Curve], ...] = (),
     ) -> None:
-        space = ground.space
+        space = subspace.space
         self._seen = len(points)
         usable = np.flatnonzero(space.flat.holds(points))
         size = len(space.flat.free) + 1
         most = max(size, _MOST_CELLS // size**2)
         yeses, noes = usable[answers[usable]], usable[~answers[usable]][-min(most, _MOST_NOES) :]
         super().__init__(space, points[yeses] if like is None else like)
-        face = Face(ground, points, yeses)
-        if len(yeses) > 64 and len(face.axes) <= _PRUNED_COLUMNS:
+        face = Face(subspace, points, yeses)
+        if len(yeses) > 64 and len(face.subspace.axes) <= _PRUNED_COLUMNS:
             yeses = face.without_inner().positions
         reach = (self.whiten(points[yeses]) ** 2).sum(axis=1)
         yeses = np.sort(yeses[np.argsort(-reach, kind="stable")[: min(most, _MOST_YESES)]])
-        rays = (face.signs[:, None] * self.forward)[face.signs != 0]
+        rays = (face.subspace.signs[:, None] * self.forward)[face.subspace.signs != 0]
         rays = np.column_stack([rays / np.linalg.norm(rays, axis=1)[:, None], np.zeros(len(rays))])
         self.rays = len(rays)
         self.generators = np.vstack([rays, self.lift(points[yeses])])
@@ -64,8 +62,8 @@ class Boundary(Whitening):
             self._add_noes(self.lift(points[batch]))
             self._refit(3)
         self._refit(10)
-        self._unstarted = curves if not self.rays and 2 < size <= _CURVED_COLUMNS + 1 else ()
-        self._curves: list[Curve] = []
+        self._may_curve = like is not None and not self.rays and 2 < size <= _CURVED_COLUMNS + 1
+        self._quadric: Quadric | None = None
         self._fit_curves()
 
     def lift(self, points: Floats) -> Floats:
@@ -103,20 +101,20 @@ class Boundary(Whitening):
             self._explain(noes[facets.chance(facets.rows[noes]).argmax()])
 
     def _fit_curves(self) -> None:
-        """Start the curves once there is a yes and a no, and drop those that fall far behind."""
+        """Start the quadric once there is a yes and a no, and drop it if it falls far behind."""
         points, is_no = self.facets.rows[:, :-1], self.facets.is_no
-        for curve in self._curves:
-            curve.follow(points, is_no)
-        if self._unstarted and self.has_yes and is_no.any():
-            self._curves, self._unstarted = [kind(points, is_no) for kind in self._unstarted], ()
-        best = min([self.facets.misfit, *(curve.misfit for curve in self._curves)])
-        self._curves = [curve for curve in self._curves if curve.misfit <= 1.3 * best + _DECISIVE]
+        if self._quadric is not None:
+            self._quadric.follow(points, is_no)
+        elif self._may_curve and self.has_yes and is_no.any():
+            self._quadric, self._may_curve = Quadric(points, is_no), False
+        if self._quadric and self._quadric.misfit > 1.3 * self.facets.misfit + _DECISIVE:
+            self._quadric = None
 
     @property
-    def curve(self) -> Curve | None:
-        """The curve that predicts the answers best, if it does so better than the flat facets."""
-        ahead = [curve for curve in self._curves if curve.misfit < self.facets.misfit - _CLEAR]
-        return min(ahead, key=lambda curve: curve.misfit, default=None)
+    def curve(self) -> Quadric | None:
+        """The quadric, if it predicts the answers better than the planes do."""
+        quadric = self._quadric
+        return quadric if quadric and quadric.misfit < self.facets.misfit - _CLEAR else None
 
     def _explain(self, no: int) -> None:
         """Start a facet for a no that the others do not explain."""

@@ -9,10 +9,9 @@ import numpy as np
 from askless.assumptions.choosing.open_rows import OpenRows
 from askless.assumptions.convex.choose.boundary import Boundary
 from askless.assumptions.convex.choose.outward import Reach, Uncovered
-from askless.assumptions.convex.choose.quadric import Quadric
-from askless.assumptions.convex.prove.face import Ground
+from askless.assumptions.convex.subspace import Subspace
 from askless.assumptions.pool import Pool
-from askless.assumptions.protocol import Turn
+from askless.assumptions.protocol import ClosureView, Turn
 from askless.points import Bools, Floats, key, sample_positions, take
 
 _SAMPLE = 2048
@@ -41,16 +40,16 @@ class Kind(IntEnum):
 
 
 class LabelChooser:
-    def __init__(self, pool: Pool, ground: Ground, rng: np.random.Generator) -> None:
-        self._closure, self._directions, self._rng = pool.closure, ground.directions, rng
+    def __init__(
+        self, view: ClosureView, subspace: Subspace, pool: Pool, rng: np.random.Generator
+    ) -> None:
+        self._closure, self._directions, self._rng = view, subspace.directions, rng
         like = take(pool.rows, sample_positions(len(pool.rows), _SAMPLE))
-        self._boundary = Boundary(
-            ground, pool.closure.points, pool.closure.answers, like, (Quadric,)
-        )
+        self._boundary = Boundary(subspace, view.points, view.answers, like)
         self._open = OpenRows(pool, rng, 64)
         self._wanted = Uncovered(self._boundary)  # the open rows, in the same order
         self._reach = Reach(self._boundary, like)
-        self._seen = len(pool.closure.points)
+        self._seen = len(view.points)
         self._asked: dict[bytes, tuple[Kind, bool]] = {}  # with the answer that was expected
         self._unjudged: list[tuple[Kind, bool]] = []  # with whether each settled its own row
         self._yields = np.full(len(Kind), _FIRST_YIELD)  # rows settled by one call

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.optimize import nnls
 from scipy.special import ndtr
 
+from askless.assumptions.convex.check import homogeneous
 from askless.assumptions.convex.choose.boundary import TOUCHING, Boundary, unit_normals
-from askless.assumptions.convex.prove.hull import homogeneous
 from askless.assumptions.protocol import Turn
 from askless.points import Bools, Floats, key
 

@@ -11,6 +11,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.special import ndtr
 
+from askless.assumptions.choosing import probit
 from askless.points import Bools, Floats
 
 _BLUR = 1e-3  # in deviations of the data: keeps the belief proper when no facet fits exactly
@@ -117,24 +118,17 @@ class Planes:
         cells = np.flatnonzero(tight)
         facet, row = np.divmod(cells, len(rows))
         precision, shift, variance = (part.take(cells) for part in (*sites, variances))
-        # The cavity: what the other sites say about this height.
-        widening = 1 / np.maximum(1 - precision * variance, 1e-3)
-        centre = (heights.take(cells) - variance * shift) * widening
-        spread = np.maximum(variance * widening, 0.0)
-        deviation = np.sqrt(spread + _BLUR**2)
-        score = np.clip(centre / deviation, -6.0, 6.0)
-        inside = ndtr(score)
+        centres, spreads = probit.cavity(heights.take(cells), variance, precision, shift)
+        spreads = np.maximum(spreads, 0.0)
+        inside = probit.chance(centres / np.sqrt(spreads + _BLUR**2))
         chances = np.exp(np.bincount(row, np.log(inside), len(rows)))
         misfit = -np.log(np.maximum(np.abs(is_no - chances), 1e-3)).sum()
-        inside_all = chances.take(row)
-        odds = np.where(is_no.take(row), -inside_all / (1 + 1e-12 - inside_all), 1.0) / inside
-        hazard = odds * np.exp(-0.5 * score**2) / np.sqrt(2 * np.pi)
-        pull = np.maximum(hazard * (hazard + score), 0.0) / deviation**2
-        left = np.maximum(1 - pull * spread, 1e-3)
+        pulls = probit.pulls_of_all(chances, ~is_no).take(row)
+        matched = probit.sites(centres, spreads, _BLUR**2, pulls)
         sites = np.zeros(sites.shape)
-        sites[0].put(cells, precision + damping * (pull / left - precision))
-        sites[1].put(cells, shift + damping * ((hazard / deviation + pull * centre) / left - shift))
-        needs = np.bincount(facet, np.maximum(-odds, 0.0) * (1 - inside), len(means))
+        for site, old, new in zip(sites, (precision, shift), matched, strict=True):
+            site.put(cells, old + damping * (new - old))
+        needs = np.bincount(facet, np.maximum(-pulls, 0.0) * (1 / inside - 1), len(means))
         return sites, needs.astype(float), misfit
 
     def _learn_prior(self, needs: Floats) -> None:

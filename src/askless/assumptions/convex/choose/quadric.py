@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from askless.assumptions.convex.check import homogeneous
 from askless.assumptions.convex.choose.planes import Planes
-from askless.assumptions.convex.prove.hull import homogeneous
 from askless.points import Bools, Floats
 
 _BEND = 0.2  # how far from a sphere a quadric is expected to be

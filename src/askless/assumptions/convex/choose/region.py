@@ -7,10 +7,8 @@ import numpy as np
 from askless.assumptions.convex.bootstrap import SmoothedBootstrap
 from askless.assumptions.convex.choose.boundary import Boundary
 from askless.assumptions.convex.choose.outward import Reach, Uncovered
-from askless.assumptions.convex.choose.pencil import Pencil
-from askless.assumptions.convex.choose.quadric import Quadric
-from askless.assumptions.convex.prove.face import Ground
-from askless.assumptions.protocol import YES, Closure, Turn
+from askless.assumptions.convex.subspace import Subspace
+from askless.assumptions.protocol import YES, ClosureView, Turn
 from askless.points import Floats
 
 _WANTED = 144
@@ -25,13 +23,11 @@ class RegionChooser:
     """Imagines good points like the targets, and reaches for those that are not yet covered."""
 
     def __init__(
-        self, closure: Closure, ground: Ground, targets: Floats, rng: np.random.Generator
+        self, closure: ClosureView, subspace: Subspace, targets: Floats, rng: np.random.Generator
     ) -> None:
         self._closure, self._rng = closure, rng
-        self._boundary = Boundary(
-            ground, closure.points, closure.answers, targets, (Quadric, Pencil)
-        )
-        self._bootstrap = SmoothedBootstrap(targets, ground.space)
+        self._boundary = Boundary(subspace, closure.points, closure.answers, targets)
+        self._bootstrap = SmoothedBootstrap(targets, subspace.space)
         self._wanted = Uncovered(self._boundary)
         self._reach = Reach(self._boundary, targets)
         self._seen = len(closure.points)

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from askless.assumptions.convex.check import homogeneous
 from askless.assumptions.convex.export.fitting import Gauge
 from askless.assumptions.convex.prove.face import Face
-from askless.assumptions.convex.prove.hull import Hull, homogeneous
+from askless.assumptions.convex.prove.hull import Hull
 from askless.points import Bools, Floats
 
 _CROWDED = 0.02  # the share of the targets that makes a face worth a row
@@ -28,11 +29,11 @@ class Wall(NamedTuple):
 
 def crowded_walls(face: Face, targets: Floats) -> list[Wall]:
     """The ends of columns, in the hull or else the bounds, that many targets lie on: most first."""
-    space = face.ground.space
+    space = face.subspace.space
     ends = {(column, side): value for column, value, side in face.extremes}
     counts = {}
     for side, bounds in ((-1, space.lower), (1, space.upper)):
-        for column in map(int, face.varying):
+        for column in map(int, face.subspace.varying):
             value = side * min(
                 side * ends.get((column, side), side * np.inf), side * bounds[column]
             )
@@ -71,12 +72,12 @@ class Frame:
 
     def gauge(self, walls: list[Wall]) -> Gauge:
         """The gauge of the hull within the bounds. A vertex on walls is measured along them."""
-        space, taken = self.face.ground.space, {(wall.column, wall.side) for wall in walls}
+        space, taken = self.face.subspace.space, {(wall.column, wall.side) for wall in walls}
         bounds = self.planes(
             [
                 Wall(column, ends[column], side)
                 for side, ends in ((1, space.upper), (-1, space.lower))
-                for column in map(int, self.face.varying)
+                for column in map(int, self.face.subspace.varying)
                 if (column, side) not in taken
             ]
         )
@@ -108,19 +109,25 @@ class Frame:
             return self._prism(face, self.centre, self.forward, np.zeros(len(self.moves)))
         across = self.planes(walls).mean(axis=0)
         if face.hull is not None:
-            return self._prism(face, face.yeses.mean(axis=0), np.diag(1 / face.scale), across)
-        is_a_yes = len(face.yeses) and not len(face.axes)
+            return self._prism(
+                face, face.yeses.mean(axis=0), np.diag(1 / face.subspace.scale), across
+            )
+        is_a_yes = len(face.yeses) and not len(face.subspace.axes)
         normal = (1 / _BARRED if is_a_yes else _BARRED) * across
         return lambda vertices: (vertices @ normal, np.tile(normal, (len(vertices), 1)))
 
     def _prism(self, face: Face, middle: Floats, forward: Floats, across: Floats) -> Gauge:
         """`across @ z` is 1 on the face, and `forward` takes its axes to fit coordinates."""
-        generators, size = face.generators(face.yeses), len(forward)
-        generators[:, :-1] = (generators[:, :-1] - generators[:, -1:] * middle[face.axes]) @ forward
+        generators, size = face.subspace.generators(face.yeses), len(forward)
+        generators[:, :-1] = (
+            generators[:, :-1] - generators[:, -1:] * middle[face.subspace.axes]
+        ) @ forward
         # A hull is anchored at the middle of its first simplex, so a tiny one goes around ours.
         simplex = homogeneous(1e-3 * np.vstack([np.eye(size), -np.ones(size)]))
         around = Hull(np.vstack([simplex, generators]), np.arange(size + 1), np.ones(size))
-        onto = (self.moves - np.outer(across, middle - self.centre))[:, face.axes] @ forward
+        onto = (self.moves - np.outer(across, middle - self.centre))[
+            :, face.subspace.axes
+        ] @ forward
 
         def gauge(vertices: Floats) -> tuple[Floats, Floats]:
             solved = around.search(vertices @ onto)

@@ -7,10 +7,10 @@ import numpy as np
 from askless.assumptions.convex.prove.simplex import furthest
 from askless.points import Floats, Indices
 
-_CORE = 2000
+_CORE = 2000  # points: about one block of the simplex method's pricing
 _TRIAL = 64  # targets on which to see whether ruling out pays
-_MOST_ROUNDS = 16
-_CLEARANCE = 1e-7  # errs toward keeping a target, which then costs a walk
+_MOST_ROUNDS = 16  # later rounds rule out few
+_CLEARANCE = 1e-7  # errs toward keeping a target, which then costs a solve
 
 
 class Prefilter:
@@ -31,7 +31,7 @@ class Prefilter:
     def not_ruled_out(self, targets: Floats) -> Indices:
         """The positions of the targets for which Gilbert's iteration finds no separating plane.
 
-        In many columns nearly all are outside, and a pass or two shows it where a walk takes 100.
+        In many columns nearly all are outside, and a pass or two shows it where pivots take 100.
         """
         left = np.arange(len(targets))
         if self._has_directions:

@@ -4,8 +4,8 @@ Each program writes a target as a sum of generators with weights that are not ne
 least cost. With the origin inside a hull, its points at cost 1 and its directions at cost 0, that
 least cost is the target's *gauge*: below 1 inside the hull, and above 1 outside.
 
-The generator that enters a basis depends on the basis alone. So targets that have walked the same
-way share one *node*, with one inverse and one pass over the generators.
+The generator that enters a basis depends on the basis alone. So targets that have taken the same
+pivots share one *node*, with one inverse and one pass over the generators.
 """
 
 from __future__ import annotations
@@ -18,16 +18,13 @@ from askless.points import Bools, Floats, Indices
 
 _OPTIMAL = 1e-11  # a generator that gains less does not enter: the cost errs high
 _LEAST_PIVOT = 1e-11  # a smaller entry is rounding noise
-_PRICING_CELLS, _PRICING_COLUMNS = (
-    1 << 15,
-    2048,
-)  # one block of gains stays in the processor's cache
-_PIVOTS_PER_COLUMN = 40  # ten times the usual need; a walk that is cut short errs high
+_PRICING_CELLS, _PRICING_COLUMNS = 1 << 15, 2048  # a block of gains stays in the processor's cache
+_PIVOTS_PER_COLUMN = 40  # ten times the usual need; a solve that is cut short errs high
 
 
 @dataclass(frozen=True, eq=False)
 class Solutions:
-    """Where each target's walk ended: its gauge lies between `floor` and `cost`.
+    """Where each target's pivots ended: its gauge lies between `floor` and `cost`.
 
     Where `floor` is positive, `normals @ z <= 1` holds on the hull, and `floor` is the value of
     the left side at the target. The position `len(generators)` in a basis means the apex.
@@ -44,7 +41,7 @@ class Solutions:
             values[where] = getattr(others, name)
 
 
-def walk(
+def solve(
     generators: Floats,
     targets: Floats,
     bases: Indices,
