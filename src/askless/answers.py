@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import reprlib
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ from askless.points import Floats
 
 Measurements = dict[str, float | bool]
 VALUE = "value"  # the name of a measurement that came alone
+VERDICT = "answer"  # the oracle's own yes or no, as 1 or 0. It counts only without `passes`
 
 _WORDS = {
     **dict.fromkeys(("yes", "true", "1", "pass"), "yes"),
@@ -56,10 +58,11 @@ SKIP = Answer.SKIP
 
 
 class Failure(Enum):
-    """Why a call failed. A user may declare that TIMEOUT or CRASH means no; OTHER never does."""
+    """Why a call failed. A user may declare that TIMEOUT or CRASH means no; the rest never do."""
 
     TIMEOUT = "timeout"
     CRASH = "crash"  # the oracle raised, exited non-zero or was killed by a signal
+    TRANSIENT = "transient"  # as an HTTP 502: the test may have run, and is worth another call
     OTHER = "other"  # it never started, its reply was unreadable, or it was out of reach
 
 
@@ -82,24 +85,28 @@ def outcome_of(value: object, seconds: float = 0.0) -> Outcome:
 
     A dict's entries that are neither numbers nor booleans are kept as NaN.
     """
-    if isinstance(value, Mapping) and value:
-        return without_limits({str(name): _measurement(v) for name, v in value.items()}, seconds)
     if value is Answer.YES or value is Answer.NO or value is Answer.SKIP:
         return Outcome(value, seconds)
-    measured = _measurement(value)
-    if isinstance(measured, bool):
-        return Outcome(Answer.YES if measured else Answer.NO, seconds)
-    if math.isnan(measured):
+    if isinstance(lone := _measurement(value), bool):
+        return Outcome(Answer.YES if lone else Answer.NO, seconds)
+    measurements = {VALUE: lone}
+    if isinstance(value, Mapping):
+        measurements = {str(name): _measurement(entry) for name, entry in value.items()}
+    if all(map(math.isnan, measurements.values())):
         detail = (
-            f"the oracle returned {reprlib.repr(value)}, not True, False, askless.SKIP, a number "
-            "or a dict"
+            f"the oracle returned {brief(value)}, not True, False, askless.SKIP, a number or a "
+            "dict of numbers or booleans"
         )
         return Outcome(Answer.FAILED, seconds, detail, Failure.OTHER)
-    return without_limits({VALUE: measured}, seconds)
+    if VERDICT in measurements:  # as a number, so that it is never taken for a criterion
+        measurements[VERDICT] = float(measurements[VERDICT])
+    return without_limits(measurements, seconds)
 
 
 def without_limits(measurements: Measurements, seconds: float = 0.0) -> Outcome:
     """What measurements say with no `passes`: booleans must all be true, and a lone 1 is a yes."""
+    if (verdict := Answer.of(measurements.get(VERDICT))) is not Answer.FAILED:
+        return Outcome(verdict, seconds, measurements=measurements)
     lone = measurements.keys() == {VALUE}
     unjudged = [
         name
@@ -111,10 +118,17 @@ def without_limits(measurements: Measurements, seconds: float = 0.0) -> Outcome:
         return Outcome(answer, seconds, measurements=measurements)
     got, example = (measurements[VALUE], "") if lone else (measurements, f"{unjudged[0]} ")
     detail = (
-        f"the oracle returned {reprlib.repr(got)}, not a yes or a no: say which numbers are a yes "
+        f"the oracle returned {brief(got)}, not a yes or a no: say which numbers are a yes "
         f"with passes (--passes), as in passes='{example}<= 4'"
     )
     return Outcome(Answer.FAILED, seconds, detail, Failure.OTHER, measurements)
+
+
+def brief(value: object) -> str:
+    """Long collections are cut short. Text is not, since half a secret could not be masked."""
+    writer = reprlib.Repr()
+    writer.maxstring = writer.maxother = sys.maxsize
+    return writer.repr(value)
 
 
 def _measurement(value: object) -> float | bool:

@@ -7,22 +7,26 @@ import numpy as np
 import psutil
 import pytest
 
-from askless.oracles import Arguments, as_oracle, open_workers
+from askless.columns import Columns
+from askless.criteria import Criteria
+from askless.oracles import as_oracle, open_workers
 
 
 @pytest.fixture
 def xy():
     """Two named columns, of which y is whole."""
-    return Arguments(("x", "y"), named=True, whole=(False, True), integer=False)
+    return Columns.of_numbers("xy").with_steps([0, 1])
 
 
 @pytest.fixture
 def ask(xy):
     """The outcome for each point, asked in turn on one set of workers."""
 
-    def ask(oracle, *points, arguments=xy, **options):
-        with open_workers(as_oracle(oracle), arguments, **options) as workers:
-            return [workers.submit(np.array([p], dtype=float)).result(60)[0] for p in points]
+    def ask(oracle, *points, columns=xy, passes=None, **options):
+        criteria = Criteria.parse(passes)
+        with open_workers(as_oracle(oracle), columns, criteria=criteria, **options) as workers:
+            outcomes = [workers.submit(np.array([p], dtype=float)).result(60)[0] for p in points]
+        return list(map(criteria.judge, outcomes))
 
     return ask
 

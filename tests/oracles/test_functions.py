@@ -1,19 +1,28 @@
+import datetime
 import functools
+import html
 import json
+import shlex
 import subprocess
 import sys
+from base64 import b64encode
+from urllib.parse import quote, quote_plus
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.svm import LinearSVC
 
 from askless.answers import SKIP, Answer, Failure
+from askless.columns import Columns, LeftOutColumn, Levels, Moment, Number
+from askless.criteria import Criteria
 from askless.errors import InputError
 from askless.oracles import (
-    Arguments,
     Classifier,
     Person,
     Undo,
@@ -24,27 +33,7 @@ from askless.oracles import (
 )
 
 YES, NO, FAILED = Answer.YES, Answer.NO, Answer.FAILED
-ARRAY = Arguments(("a", "b"), named=False, whole=(False, False), integer=False)
-
-
-@settings(derandomize=True, deadline=None)
-@given(st.floats(allow_nan=False, allow_infinity=False), st.booleans())
-def test_values_and_their_text_are_exact(value, whole):
-    arguments = Arguments(("v",), True, (whole,), False)
-    seen = arguments.one(np.array([value]))["v"]
-    assert type(seen) is (int if whole and value == int(value) else float)
-    assert seen == float(str(seen)) == value
-    assert json.loads(arguments.json_line(np.array([value]))) == {"v": value}
-
-
-def test_arrays_are_copies_and_are_integer_only_when_exact():
-    point = np.array([1.0, 2.0])
-    ARRAY.one(point)[0] = 9
-    assert point[0] == 1
-    integer = Arguments(("a", "b"), False, np.array([True, True]), True)
-    assert integer.one(point).dtype == np.int64
-    for inexact in ([1, 2.5], [1, 2.0**63]):
-        assert integer.one(np.array(inexact)).tolist() == inexact
+ARRAY = Columns.of_numbers("ab", named=False)
 
 
 @pytest.mark.parametrize(
@@ -95,6 +84,8 @@ def test_ids_hold_no_address_and_no_text():
     assert as_oracle(Rule().method).oracle_id == f"{name}.method"
     assert as_oracle(functools.partial(Rule(), token="hunter2")).oracle_id == name
     assert as_oracle(functools.partial(Rule(), limit=3)).oracle_id == f"{name}(limit=3)"
+    loose, strict = (as_oracle(functools.partial(Rule(), limit=s)) for s in ("loose", "strict"))
+    assert loose.oracle_id != strict.oracle_id and "loose" not in loose.oracle_id
 
 
 async def waits(point):
@@ -108,8 +99,8 @@ def test_what_cannot_be_called_is_refused(thing):
     assert "hunter2" not in str(caught.value)
 
 
-def batch(function, arguments, **options):
-    with open_workers(Vectorized(function), arguments, workers=3, **options) as workers:
+def batch(function, columns, **options):
+    with open_workers(Vectorized(function), columns, workers=3, **options) as workers:
         assert (workers.capacity, workers.batch) == (1, 3)
         return workers.submit(np.array([[0.0, 1], [2, 1], [3, 4]])).result()
 
@@ -140,10 +131,10 @@ def test_a_classifier_gets_its_columns_by_name(ask, xy):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 2)), columns=["y", "x"])
     model = LogisticRegression().fit(table, table.x > table.y)
     assert [o.answer for o in ask(model, (3, 0), (0, 3))] == [YES, NO]
-    assert [o.answer for o in ask(model, (3, 0), arguments=ARRAY)] == [NO]
+    assert [o.answer for o in ask(model, (3, 0), columns=ARRAY)] == [NO]
     assert [o.answer for o in batch(model, xy)] == [NO, YES, NO]
     with pytest.raises(InputError, match=r"\['y'\]"):
-        ask(model, arguments=Arguments(("x", "z"), True, (False, False), False))
+        ask(model, columns=Columns.of_numbers("xz"))
 
 
 def test_a_classifier_must_say_which_class_is_yes(ask):
@@ -163,13 +154,13 @@ def test_a_classifier_must_say_which_class_is_yes(ask):
         LogisticRegression().fit(points, [0, 1, 2, 2]),
     ):
         with pytest.raises(InputError, match="classifier"):
-            as_oracle(unusable)
+            ask(unusable)
 
 
 def test_a_person_is_asked_until_the_word_is_known(ask):
     typed, shown = iter(["", "maybe", " Y ", "no", "s", "u"]), []
-    person = Person(lambda values: shown.append(values) or next(typed))
-    outcomes = ask(person, (0.5, 2), (1, 1), (2, 2), arguments=ARRAY)
+    person = Person(lambda values, wanted: shown.append(values) or next(typed))
+    outcomes = ask(person, (0.5, 2), (1, 1), (2, 2), columns=ARRAY)
     assert [outcome.answer for outcome in outcomes] == [YES, NO, SKIP]
     assert shown[:3] == [{"a": 0.5, "b": 2}] * 3 and not person.automatic
     with pytest.raises(Undo):
@@ -227,3 +218,100 @@ def test_importing_loads_no_optional_library():
     code = "import sys, askless.oracles; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"urllib3", "distributed", "sklearn", "pandas"} & set(loaded)
+
+
+def test_a_function_gets_the_users_own_values(ask):
+    kinds = (Levels("python", ["3.9", "3.10"], ordered=True), Moment("day", "date"))
+    expected = {"python": "3.10", "day": datetime.date(1970, 1, 3)}
+    assert ask(lambda p: p == expected, (1, 2), columns=Columns(kinds))[0].answer is YES
+
+
+@pytest.mark.parametrize("options", [{}, {"workers": 2}, {"processes": True}])
+def test_reading_a_column_that_was_left_out_ends_the_run(ask, options):
+    columns = Columns((Number("x"),), left_out=("id",))
+    with pytest.raises(LeftOutColumn, match="id"):
+        ask(lambda p: p.get("id") is None, [0], columns=columns, **options)
+
+
+@pytest.mark.parametrize(
+    "shape", [dict, pd.DataFrame, pl.DataFrame, lambda d: pl.DataFrame(d).to_dicts()]
+)
+def test_vectorized_measurements(xy, shape):
+    outcomes = batch(lambda p: shape({"gap": p["x"] - p["y"], "small": p["x"] < 3}), xy)
+    assert [o.answer for o in map(Criteria.parse("gap<0,small").judge, outcomes)] == [YES, NO, NO]
+
+
+def test_a_pipeline_gets_text_and_gives_probabilities(ask):
+    table = pd.DataFrame({"x": np.linspace(-3, 3, 40), "kind": ["a", "b"] * 20})
+    encoder = make_column_transformer((OneHotEncoder(), ["kind"]), remainder="passthrough")
+    model = make_pipeline(encoder, LogisticRegression()).fit(table, table.x > table.index % 2)
+    columns, points = Columns((Levels("kind", "ab"), Number("x"))), [(0, 0.9), (1, 0.2), (0, 3)]
+    chances = model.predict_proba(pd.DataFrame({"x": [0.9, 0.2, 3], "kind": list("aba")}))[:, 1]
+    verdicts = ask(model, *points, columns=columns)
+    assert [o.answer for o in verdicts] == [YES, NO, YES]
+    assert Criteria.parse(">= 0.9").judge(verdicts[0]).answer is FAILED
+    for oracle in (model, model.predict_proba, Vectorized(model)):
+        outcomes = ask(oracle, *points, columns=columns, passes=">= 0.9")
+        assert [o.measurements["value"] for o in outcomes] == pytest.approx(chances)
+        assert [o.answer for o in outcomes] == [NO, NO, YES]
+
+
+def test_regressors_and_several_classes_give_measurements(ask):
+    points = np.array([[0.0, 0], [1, 0], [5, 0], [9, 1]])
+    line = LinearRegression().fit(points, 2 * points[:, 0])
+    assert [o.answer for o in ask(line, (1, 0), (3, 0), passes="<= 4")] == [YES, NO]
+    three = LogisticRegression().fit(points, ["low", "low", "mid", "high"]).predict_proba
+    assert [o.answer for o in ask(three, (0, 0), (9, 1), passes="low>0.5")] == [YES, NO]
+    with pytest.raises(InputError, match="decision_function"):
+        ask(LinearSVC().fit(points, [0, 0, 1, 1]), passes="> 0.5")
+
+
+def test_a_person_types_measurements(ask):
+    typed = iter(["0,5", "0.5", "0.5 yes", "ok=no, cost=0.5", "cost=0,5 ok=y", "2, true", "no"])
+    outcomes = ask(Person(lambda *_: next(typed)), *[(0, 0)] * 4, passes="cost<1,ok")
+    assert [o.answer for o in outcomes] == [YES, NO, NO, NO]
+    assert [o.measurements and o.measurements["cost"] for o in outcomes] == [0.5, 0.5, 2, None]
+
+
+SECRET = "s3cr3t/T+k=n é'\"&"
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        str,
+        repr,
+        str.upper,
+        json.dumps,
+        html.escape,
+        shlex.quote,
+        quote_plus,
+        lambda text: quote(quote(text, safe="")).lower(),
+        lambda text: repr(text.encode()),
+        lambda text: repr(json.dumps(text).replace("/", "\\/")),
+        lambda text: text.encode().hex(),
+        *(
+            lambda text, user=user: b64encode(f"{user}:{text}".encode()).decode()
+            for user in ("a", "ab", "abc")
+        ),
+    ],
+)
+def test_a_secret_from_the_environment_is_masked_however_it_is_spelt(ask, monkeypatch, spell):
+    monkeypatch.setenv("SIM_TOKEN", SECRET)
+    spelt = spell(SECRET)
+
+    def fails(point):
+        raise OSError(f"refused {spelt} at step 12")
+
+    [raised], [returned] = ask(fails, (0, 0)), ask(lambda p: f"refused {spelt}", (0, 0))
+    assert "at step 12" in raised.detail and "***" in returned.detail
+    assert not any(
+        spelt[at : at + 8] in raised.detail + returned.detail for at in range(6, len(spelt) - 10)
+    )
+
+
+def test_secrets_are_also_known_by_their_look_and_their_place(ask, monkeypatch):
+    monkeypatch.setenv("VENDOR", "ab12cd34ef56gh78ij")
+    monkeypatch.setenv("DATABASE_URL", "postgres://me:hunter22@db/x")
+    text = "ab12cd34ef56gh78ij hunter22 /v1?api_key=unseen&n=3"
+    assert "'*** *** /v1?api_key=***&n=3'" in ask(lambda p: text, (0, 0))[0].detail

@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from askless.answers import Answer, Failure
+from askless.columns import Columns, Levels, Number
 from askless.errors import InputError
 from askless.oracles import Http, endpoint
 
@@ -58,7 +59,15 @@ def site(monkeypatch):
 
 def test_replies_over_one_connection(ask, site):
     good = ["true", "false", "Yes\n", '"no"', '{"answer": 1}', '{"answer": "skip", "ms": 3}']
-    bad = ["", "null", "0.5", '{"ok": true}', '{"answer": null}', "<html>", "[" * 5000]
+    bad = [
+        "",
+        "null",
+        "0.5",
+        '{"ok": true, "error": "busy"}',
+        '{"answer": null}',
+        "<html>",
+        "[" * 5000,
+    ]
     site.replies = [reply(body) for body in good + bad]
     outcomes = ask(Http(site.url), *[(0.1, 2)] * len(site.replies))
     assert [o.answer for o in outcomes] == [YES, NO, YES, NO, YES, Answer.SKIP] + [FAILED] * 7
@@ -66,12 +75,19 @@ def test_replies_over_one_connection(ask, site):
     assert len({address for *_, address in site.seen}) == 1
 
 
-def test_transient_trouble_is_retried(ask, site):
-    site.replies = [reply("no", 503), hang_up, reply(status=429, Retry_After="soon"), reply("yes")]
+def test_a_request_that_was_turned_away_is_sent_again_for_free(ask, site):
+    site.replies = [reply("no", 503), reply(status=429, Retry_After="soon"), reply("yes")]
     assert ask(Http(site.url), (0, 0))[0].answer is YES
 
 
-@pytest.mark.parametrize(("status", "requests"), [(500, 4), (404, 1), (202, 1), (307, 1)])
+@pytest.mark.parametrize("trouble", [hang_up, *(reply("no", s) for s in (408, 500, 502, 504))])
+def test_a_request_that_may_have_run_is_a_call(ask, site, trouble):
+    site.replies = [trouble]
+    assert [o.cause for o in ask(Http(site.url), (0, 0), (0, 0))] == [Failure.TRANSIENT] * 2
+    assert len(site.seen) == 2
+
+
+@pytest.mark.parametrize(("status", "requests"), [(503, 4), (404, 1), (202, 1), (307, 1)])
 def test_an_error_status_is_never_an_answer(ask, site, status, requests):
     site.replies = [reply("false", status, Location=site.url + "/elsewhere")]
     [outcome] = ask(Http(site.url, {"X-Key": "hunter2"}), (0, 0))
@@ -97,6 +113,16 @@ def stream(chunk, pause):
     return send
 
 
+def trickle(start, chunk):
+    def send(handler):
+        handler.wfile.write(start)
+        while True:
+            time.sleep(0.05)
+            handler.wfile.write(chunk)
+
+    return send
+
+
 def late(handler):
     time.sleep(1.2)
     reply("yes")(handler)
@@ -106,13 +132,17 @@ def late(handler):
     ("trouble", "cause"),
     [
         (late, Failure.TIMEOUT),
+        (trickle(b"", b"HTTP/1.1 100 Continue\r\n\r\n"), Failure.TIMEOUT),
+        (trickle(b"HTTP/1.1 200 OK\r\nX: ", b"x"), Failure.TIMEOUT),
+        (trickle(b"HTTP/1.0 200 OK\r\n\r\nyes", b" "), Failure.TIMEOUT),
+        (reply(status=429, Retry_After="50"), Failure.OTHER),
         (stream(b" ", 0.05), Failure.TIMEOUT),
         (stream(b"yes" + b" " * 500_000, 0), Failure.OTHER),
     ],
 )
 def test_a_slow_or_endless_reply_fails_only_its_own_call(ask, site, trouble, cause):
     site.replies = [trouble, reply("no")]
-    first, second = ask(Http(site.url), (0, 0), (1, 1), timeout=0.8)
+    first, second = ask(Http(site.url), (0, 0), (1, 1), timeout=0.6)
     assert (first.answer, first.cause, second.answer) == (FAILED, cause, NO)
 
 
@@ -139,7 +169,7 @@ def test_credentials_are_sent_and_never_shown(ask, site, caplog):
         path.endswith("query-secret&access=odd-secret")
         and headers["Authorization"] == f"Basic {basic}"
     )
-    assert oracle.oracle_id[:-8] == f"{site.url}?v=2&api_key=***&access=#"
+    assert oracle.format_1_id[:-8] == f"{site.url}?v=2&api_key=***&access=#"
     assert "POST /test" in caplog.text and "401" in outcome.detail
     for secret in ("query-secret", "odd-secret", "header-secret", "pass%40word", basic):
         assert secret not in repr(oracle) + outcome.detail + caplog.text
@@ -168,3 +198,98 @@ def test_bad_input_is_refused_without_being_shown(url, headers):
     with pytest.raises(InputError) as caught:
         Http(url, headers)
     assert "hunter2" not in str(caught.value)
+
+
+def test_what_selects_a_test_changes_the_id_and_a_new_token_does_not():
+    url = "http://host/test"
+    different = [
+        *(Http(f"{url}?config_key={level}") for level in ("loose", "strict")),
+        *(Http(url, {"X-Model": level}) for level in ("loose", "strict")),
+        *(Http(url, reply=path) for path in ("a", "b")),
+        *(Http(url, body=[level, "{x}"]) for level in ("loose", "strict")),
+        Http(url),
+    ]
+    assert len({oracle.oracle_id for oracle in different}) == len(different)
+    assert Http(url, {"Authorization": "a", "X-Api-Key": "b"}).oracle_id == url
+
+
+def tensor(name, data):
+    return {"name": name, "shape": [1, len(data)], "datatype": "FP32", "data": data}
+
+
+@pytest.mark.parametrize(
+    ("body", "sent", "answered", "path"),
+    [
+        pytest.param(
+            '{"dataframe_split": {"columns": {names}, "data": [{values}]}}',
+            {"dataframe_split": {"columns": ["x", "y"], "data": [[0.5, 2]]}},
+            {"predictions": [0.75]},
+            "predictions",
+            id="MLflow",
+        ),
+        pytest.param(
+            {"dataframe_records": ["{point}"]},
+            {"dataframe_records": [{"x": 0.5, "y": 2}]},
+            {"predictions": [{"risk": 0.75, "note": "high"}]},
+            "predictions.0",
+            id="MLflow with a frame",
+        ),
+        pytest.param(
+            {"inputs": [tensor("input0", ["{x}", "{y}"])]},
+            {"inputs": [tensor("input0", [0.5, 2])]},
+            {"model_name": "m", "outputs": [tensor("label", [1]), tensor("p", [0.25, 0.75])]},
+            {"risk": "outputs.p.data.1", "label": "$.outputs[0].data"},
+            id="KServe",
+        ),
+        pytest.param(
+            '{"instances": [[{x}, {y}]]}',
+            {"instances": [[0.5, 2]]},
+            {"predictions": [[0.75]]},
+            "predictions",
+            id="TensorFlow Serving",
+        ),
+        pytest.param(
+            '{"examples": [{point}]}',
+            {"examples": [{"x": 0.5, "y": 2}]},
+            {"results": [[["good", 0.25], ["bad", 0.75]]]},
+            "risk=results.0.bad",
+            id="TensorFlow Serving's classify",
+        ),
+    ],
+)
+def test_model_servers(ask, site, body, sent, answered, path):
+    site.replies = [reply(json.dumps(answered)), reply('{"error": "no such model"}')]
+    outcomes = ask(Http(site.url, body=body, reply=path), *[(0.5, 2)] * 2, passes="risk == 0.75")
+    assert json.loads(site.seen[0][3]) == sent
+    assert [o.answer for o in outcomes] == [YES, FAILED] and "no such model" in outcomes[1].detail
+
+
+def test_an_answer_beside_measurements(ask, site):
+    site.replies = [reply('{"answer": "yes", "cached": false, "ms": 7}')]
+    cases = {None: YES, "ms<5": NO, "<5": FAILED}
+    assert {p: ask(Http(site.url), (0, 0), passes=p)[0].answer for p in cases} == cases
+
+
+def test_text_stays_text(ask, site):
+    site.replies, odd = [reply("yes")], '../a b"&{x}\\'
+    oracle = Http(site.url + "/{the city}?x={x}", body='{"a": {the city}, "b": "in {the city}"}')
+    ask(oracle, (0, 0.5), (1, 0), columns=Columns((Levels("the city", [odd, ".."]), Number("x"))))
+    assert site.seen[0][1] == "/test/..%2Fa%20b%22%26%7Bx%7D%5C?x=0.5"
+    assert site.seen[1][1] == "/test/%2E%2E?x=0.0"
+    assert json.loads(site.seen[0][3]) == {"a": odd, "b": f"in {odd}"}
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"body": "[{x}, {z}]"}, "holds {z}"),
+        ({"body": '[{x}, "{z}"]'}, "holds {z}"),
+        ({"body": "x={x}"}, "must be JSON"),
+        ({"body": {"a": 1}}, "no placeholder"),
+        ({"reply": "a,b"}, "must be a path"),
+        ({"reply": 0}, "must be a path"),
+    ],
+)
+def test_a_bad_template_is_refused_before_any_call(ask, site, options, cause):
+    with pytest.raises(InputError, match=cause):
+        ask(Http(site.url, **options))

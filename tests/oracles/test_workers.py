@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from askless.answers import Answer, Failure
-from askless.errors import InputError
+from askless.errors import InputError, OracleFailed
 from askless.oracles import Command, PerWorker, Server, as_oracle, dask_executor, open_workers
 
 YES, NO, FAILED = Answer.YES, Answer.NO, Answer.FAILED
@@ -129,13 +129,14 @@ def test_a_function_whose_module_is_not_on_the_path_travels_whole(ask, tmp_path,
 def test_a_script_needs_no_main_guard_and_exits_past_a_hung_thread(tmp_path):
     (tmp_path / "main.py").write_text("""
 import time, numpy as np
+from askless.columns import Columns
 from askless.oracles import *
 print("ran")
-LIMIT, arguments = 1, Arguments(["x"], False, [False], False)
+LIMIT, columns = 1, Columns.of_numbers("x", named=False)
 def test(point): return point[0] > LIMIT
-with open_workers(as_oracle(test), arguments, processes=True) as workers:
+with open_workers(as_oracle(test), columns, processes=True) as workers:
     print(workers.submit(np.array([[2.0]])).result()[0].answer.value)
-with open_workers(as_oracle(lambda p: time.sleep(600)), arguments, workers=2) as workers:
+with open_workers(as_oracle(lambda p: time.sleep(600)), columns, workers=2) as workers:
     workers.submit(np.array([[2.0]]))
     time.sleep(0.1)
 """)
@@ -260,3 +261,50 @@ def test_a_bad_dask_address_is_refused():
     pytest.importorskip("distributed")
     with pytest.raises(InputError, match="no Dask scheduler"), dask_executor("nonsense://"):
         pass
+
+
+def test_a_lost_dask_scheduler_ends_the_run(xy, tmp_path):
+    pytest.importorskip("distributed")
+    source = """
+import asyncio, distributed
+async def serve():
+    async with distributed.Scheduler(host="127.0.0.1:0", dashboard_address="127.0.0.1:0") as s:
+        print(s.address, flush=True)
+        await s.finished()
+asyncio.run(serve())
+"""
+    with subprocess.Popen([sys.executable, "-c", source], stdout=subprocess.PIPE) as scheduler:
+        try:
+            with (
+                dask_executor(scheduler.stdout.readline().decode().strip()) as executor,
+                open_workers(as_oracle(bool), xy, workers=2, executor=executor) as workers,
+            ):
+                pending = workers.submit(np.zeros((1, 2)))
+                scheduler.kill()
+                for future in (lambda: pending, lambda: workers.submit(np.zeros((1, 2)))):
+                    with pytest.raises(OracleFailed, match="Dask scheduler"):
+                        future().result(30)
+        finally:
+            scheduler.kill()
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_an_oracle_may_fork_and_end_children(cli, tmp_path, workers):
+    (tmp_path / "rows.csv").write_text("x\n" + "\n".join(map(str, range(8))))
+    (tmp_path / "rule.py").write_text("""
+import multiprocessing, os, signal, sys, time
+forking = multiprocessing.get_context("fork")
+def test(point):
+    with forking.Pool(1) as pool:
+        size = pool.apply(abs, [point["x"]])
+    for code in (-signal.SIGTERM, 7):
+        if not (child := os.fork()):
+            sys.exit(7) if code == 7 else time.sleep(60)
+        if code < 0:
+            os.kill(child, signal.SIGTERM)
+        assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == code
+    return size > 3
+""")
+    flags = ["--assume", "monotone", "--up", "x", "--python", "rule.py:test", "-o", "-"]
+    rows = cli("label", "rows.csv", *flags, "--workers", workers, timeout=60).stdout.split()[1:]
+    assert [row.split(",")[1] for row in rows] == ["no"] * 4 + ["yes"] * 4

@@ -17,7 +17,14 @@ if TYPE_CHECKING:
     from askless.oracles import Oracle
 
 ORACLES = ("python", "command", "server", "url", "prompt")
-_NEEDS = {"no_code": "command", "header": "url", "vectorized": "python"}
+_NEEDS = {
+    "no_code": "command",
+    "trust_no_code": "no_code",
+    "header": "url",
+    "body": "url",
+    "reply": "url",
+    "vectorized": "python",
+}
 
 oracle = together(
     option("--python", metavar="FILE.py:FUNCTION", help="Oracle: a function of a dict."),
@@ -27,8 +34,13 @@ oracle = together(
     option("--prompt", is_flag=True, help="Oracle: you, at the terminal."),
     option("--no-code", type=int, metavar="N", help="With --command: exit 0 is yes, N is no."),
     option(
+        "--trust-no-code", is_flag=True, help="Noes that write errors are real, even with no yes."
+    ),
+    option(
         "--header", multiple=True, metavar="'NAME: VALUE'", help="With --url; reads $VARIABLES."
     ),
+    option("--body", metavar="JSON", help="With --url: the request, with {column} placeholders."),
+    option("--reply", metavar="PATH", help="With --url: where the value is, as in predictions.0."),
     option("--vectorized", is_flag=True, help="With --python: it takes --workers points at once."),
     option("--workers", type=int, default=1, metavar="N", help="Calls in flight at once."),
     option("--processes", is_flag=True, help="Run a Python oracle in processes, not threads."),
@@ -52,16 +64,19 @@ def take_oracle(given: dict[str, Any], instead: str, needed: bool = True) -> Ora
         raise InputError(f"give exactly one of {choices} and {instead}")
     for name in used & set(_NEEDS):
         if _NEEDS[name] not in used:
-            raise InputError(f"--{name.replace('_', '-')} goes with --{_NEEDS[name]}")
+            raise InputError(f"--{name} goes with --{_NEEDS[name]}".replace("_", "-"))
     if "python" in used:
         function = oracles.load_function(flags["python"])
         return oracles.Vectorized(function) if flags["vectorized"] else function
     if "command" in used:
-        return oracles.Command(flags["command"], no_code=flags["no_code"])
+        return oracles.Command(
+            flags["command"], flags["no_code"], trust_no_code=flags["trust_no_code"]
+        )
     if "server" in used:
         return oracles.Server(flags["server"])
     if "url" in used:
-        return oracles.Http(flags["url"], dict(map(_header, flags["header"])))
+        headers = dict(map(_header, flags["header"]))
+        return oracles.Http(flags["url"], headers, body=flags["body"], reply=flags["reply"])
     return oracles.Person(_prompt) if needed else None
 
 
@@ -75,9 +90,9 @@ def _header(text: str) -> tuple[str, str]:
     return name.strip(), string.Template(value).safe_substitute(os.environ).strip()
 
 
-def _prompt(values: dict[str, Any]) -> str:
+def _prompt(values: dict[str, Any], wanted: str) -> str:
     shown = ", ".join(f"{name} = {value}" for name, value in values.items())
-    click.echo(f"{shown}\n  yes, no, skip or undo? ", nl=False, err=True)
+    click.echo(f"{shown}\n  {wanted}? ", nl=False, err=True)
     line = sys.stdin.readline()
     if not line:
         raise KeyboardInterrupt

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import array
+import errno
 import math
 import os
 import selectors
@@ -28,6 +29,8 @@ _FIRST_TICK, _LAST_TICK = 0.001, 0.05
 _OUTPUT_LIMIT, _OUTPUT_PER_SECOND = 64 << 20, 64 << 10
 # The tail that is shown starts at a line or word: half a credential could not be masked.
 _TAIL_BYTES = DETAIL_LIMIT * 3 // 4
+MORE_FILES = "use fewer workers, or raise the limit on open files with ulimit -n"
+OPEN_FILES = 5  # both ends of a child's input, its two outputs and its guard's input
 # The guard's input closes when this process dies, even by SIGKILL, and it then ends the group.
 # It starts first and is then told the group, so a command is unguarded for an instant only.
 _GUARD = ("/bin/sh", "-c", 'read group && { read line; kill -s KILL -- "-$group"; }')
@@ -236,7 +239,9 @@ class Slot:
             try:
                 self.child = Child(argv, env, self._keep)
             except OSError as error:
-                raise CallFailed(Failure.OTHER, f"the oracle did not start: {error}") from error
+                remedy = f": {MORE_FILES}" if error.errno == errno.EMFILE else ""
+                detail = f"the oracle did not start: {error}{remedy}"
+                raise CallFailed(Failure.OTHER, detail) from error
             return self.child
 
     def empty(self) -> None:

@@ -3,29 +3,56 @@
 from __future__ import annotations
 
 import logging
+import threading
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, InvalidStateError
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from askless.errors import InputError, import_extra
-from askless.oracles.credentials import Secrets, masked
+from askless.errors import InputError, OracleFailed, import_extra
+from askless.oracles.credentials import masked, scrub, secrets_in
 from askless.oracles.remote import release
 
 _CONNECT_SECONDS = 10
 _RELEASE_SECONDS = 5
+_WATCH_SECONDS = 0.1
+_LOST = "the connection to the Dask scheduler was lost. Every answer so far is kept"
 
 
 class DaskExecutor(Executor):
-    """Dask's own executor, and a way to end a run's processes on every worker."""
+    """Dask's own executor, and a way to end a run's processes on every worker.
+
+    Dask leaves a call pending for ever when its scheduler is lost, so a thread watches for that.
+    """
 
     def __init__(self, client: Any) -> None:
         self._client = client
         # Dask takes tasks to be pure by default, and would answer a repeated question from memory.
         self._executor = client.get_executor(pure=False)
+        self._pending: set[Future[Any]] = set()
+        self._connection = client.scheduler_comm
+        threading.Thread(target=self._watch, daemon=True).start()
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        return self._executor.submit(fn, *args, **kwargs)
+        if self._is_lost():
+            raise OracleFailed(_LOST)
+        self._pending.add(future := self._executor.submit(fn, *args, **kwargs))
+        future.add_done_callback(self._pending.discard)
+        return future
+
+    def _is_lost(self) -> bool:
+        """A client that connects again has forgotten its calls."""
+        return (
+            self._client.status != "running" or self._client.scheduler_comm is not self._connection
+        )
+
+    def _watch(self) -> None:
+        while self._client.status != "closed" or self._pending:
+            time.sleep(_WATCH_SECONDS)
+            for future in self._pending.copy() if self._is_lost() else ():
+                with suppress(InvalidStateError):
+                    future.set_exception(OracleFailed(_LOST))
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         self._executor.shutdown(wait=wait and not cancel_futures)
@@ -47,7 +74,7 @@ def dask_executor(address: str) -> Iterator[Executor]:
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
-        cause = Secrets(str(address)).scrub(str(error))
+        cause = scrub(str(error), secrets_in(str(address)))
         raise InputError(
             f"no Dask scheduler answers at {masked(str(address))} ({cause}): give the address "
             "that `dask scheduler` prints, as in tcp://host:8786"

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
+from typing import Literal
 
-from askless.answers import Answer, Failure
-from askless.arguments import Arguments
+from askless.answers import VALUE, VERDICT, Answer, Failure, Outcome
 from askless.errors import InputError
-from askless.oracles import versions
-from askless.oracles.child import Child, Slot, require_posix
-from askless.oracles.credentials import Secrets, masked
-from askless.oracles.protocol import REPLY_LIMIT, Caller, Oracle, PointCaller
+from askless.oracles import credentials, versions
+from askless.oracles.child import OPEN_FILES, Child, Slot, require_posix
+from askless.oracles.protocol import REPLY_LIMIT, Caller, CallFailed, Oracle, PointCaller, Terms
+from askless.oracles.replies import read_reply
 from askless.oracles.template import Placeholders, Template, as_text
 from askless.points import Floats
 
@@ -34,65 +35,134 @@ _TRACEBACK = re.compile(
     re.MULTILINE,
 )
 _SHELL_CANNOT_RUN = (126, 127)
+_CANNOT_TEST = 125  # as in `git bisect run`
+
+NoCode = int | Literal["any"] | None
 
 
-class Command(Oracle):
-    """A program that gets a point through {column} placeholders and as JSON on standard input.
+class Program(Oracle):
+    """An oracle that is named by its command line."""
 
-    Its last line of output is the answer. With `no_code`, exit code 0 is yes and `no_code` is no.
-    """
+    open_files = OPEN_FILES
 
-    def __init__(self, template: Template, no_code: int | None = None) -> None:
-        if no_code is not None and (isinstance(no_code, bool) or no_code not in range(1, 256)):
-            raise InputError(f"no_code={no_code!r} is not an exit code from 1 to 255 (0 means yes)")
-        self._text = as_text(template)
-        self._no_code = no_code
-        self.oracle_id = masked(self._text)
+    def __init__(self, command: Template) -> None:
+        self._text = as_text(command)
+        self.oracle_id = credentials.concealed_id(self._text)
+        self.format_1_id = credentials.format_1_id(self._text)
 
     def version(self) -> str:
         return versions.of_command(self._text)
 
-    def check(self, arguments: Arguments) -> None:
-        require_posix("a command")
-        Placeholders(self._text, arguments.columns)
 
-    def caller(self, arguments: Arguments, timeout: float | None) -> Caller:
-        return _CommandCaller(self._text, self._no_code, arguments, timeout)
+class Command(Program):
+    """A program that gets a point through {column} placeholders and as JSON on standard input.
+
+    Its last line of output is the answer. With `no_code`, exit code 0 is yes and `no_code` is no.
+    A run in which every answer is such a no with error output stops, unless `trust_no_code`.
+    With `no_code="any"`, output is ignored, 125 is a skip, and any other error or signal is a no.
+    """
+
+    def __init__(
+        self, template: Template, no_code: NoCode = None, *, trust_no_code: bool = False
+    ) -> None:
+        if isinstance(no_code, bool) or no_code not in (None, "any", *range(1, 256)):
+            raise InputError(f"no_code={no_code!r} is not an exit code from 1 to 255 (0 means yes)")
+        super().__init__(template)
+        self._no_code = no_code
+        self.noes_may_be_errors = no_code is not None and not trust_no_code
+
+    def check(self, terms: Terms) -> None:
+        require_posix("a command")
+        Placeholders(self._text, terms.columns).check()
+
+    def caller(self, terms: Terms) -> Caller:
+        return _CommandCaller(self._text, self._no_code, self.noes_may_be_errors, terms)
 
 
 class _CommandCaller(PointCaller):
-    def __init__(
-        self, text: str, no_code: int | None, arguments: Arguments, timeout: float | None
-    ) -> None:
-        self._placeholders = Placeholders(text, arguments.columns)
-        self._secrets = Secrets(text)
-        self._no_code = no_code
-        self._arguments = arguments
-        self._timeout = timeout
+    def __init__(self, text: str, no_code: NoCode, keep_errors: bool, terms: Terms) -> None:
+        self.secrets = credentials.secrets_in(text)
+        self._placeholders = Placeholders(text, terms.columns)
+        self._no_code, self._keep_errors, self._terms = no_code, keep_errors, terms
         self._slot = Slot()
 
-    def ask(self, point: Floats) -> Answer:
-        with self._slot.use():
-            child = self._slot.start(self._placeholders.fill(self._arguments.values(point)))
-            child.send(self._arguments.json_line(point), last=True)
-            child.wait(lambda: False, self._timeout)
+    def ask(self, point: Floats) -> Outcome:
+        with self._slot.use(), self._placeholders.arguments(point) as argv:
+            child = self._slot.start(argv)
+            child.send(self._terms.columns.json_line(point), last=True)
+            child.wait(lambda: False, self._terms.timeout)
             self._slot.empty()
+            if self._no_code == "any":
+                return self._read_any_exit(child)
             if child.code:
-                return self._read_exit(child)
-            return _read_last_line(child) if self._no_code is None else Answer.YES
+                self._check_exit(child)
+            elif self._no_code is None or self._terms.criteria.names:
+                return self._read_output(child, point)
+            return self._read_exit(child, point)
 
-    def _read_exit(self, child: Child) -> Answer:
+    def _check_exit(self, child: Child) -> None:
         if never_started(child):
             raise child.exit_failure(Failure.OTHER, ", and some of its code could not be loaded")
-        if child.code == self._no_code:
-            if _TRACEBACK.search(child.err):
-                raise child.exit_failure(Failure.CRASH, " after a traceback, which is not a no")
-            return Answer.NO
-        crashed = child.code not in _SHELL_CANNOT_RUN
-        raise child.exit_failure(Failure.CRASH if crashed else Failure.OTHER)
+        if child.code != self._no_code:
+            crashed = child.code not in _SHELL_CANNOT_RUN
+            raise child.exit_failure(Failure.CRASH if crashed else Failure.OTHER)
+        if _TRACEBACK.search(child.err):
+            raise child.exit_failure(Failure.CRASH, " after a traceback, which is not a no")
 
-    def scrub(self, detail: str) -> str:
-        return self._secrets.scrub(detail)
+    def _read_exit(self, child: Child, point: Floats) -> Outcome:
+        """The exit code is the answer, unless the last line is another one."""
+        answer, printed = Answer.NO if child.code else Answer.YES, self._verdict(child, point)
+        if printed is Answer.SKIP:
+            return Outcome(printed)
+        if printed is not answer and printed is not Answer.FAILED:
+            remark = f", which means {answer.value}, but its last line means {printed.value}"
+            remedy = ": leave out no_code (--no-code), or silence that line"
+            raise child.exit_failure(Failure.OTHER, remark + remedy)
+        return self._no(child) if child.code else Outcome(Answer.YES)
+
+    def _read_any_exit(self, child: Child) -> Outcome:
+        if child.code in _SHELL_CANNOT_RUN:
+            raise child.exit_failure(Failure.OTHER)
+        if child.code == _CANNOT_TEST:
+            return Outcome(Answer.SKIP)
+        return self._no(child) if child.code else Outcome(Answer.YES)
+
+    def _no(self, child: Child) -> Outcome:
+        """Its error output is kept, in case this turns out to be how the program always fails."""
+        doubtful = self._keep_errors and child.err.strip()
+        return Outcome(
+            Answer.NO, detail=child.exit_failure(Failure.OTHER).detail if doubtful else ""
+        )
+
+    def _verdict(self, child: Child, point: Floats) -> Answer:
+        """What the last line says by itself. Under `passes`, 1 and 0 are only measurements."""
+        with suppress(CallFailed):
+            said = self._read_output(child, point)
+            names = set(said.measurements or ())
+            if (
+                not names
+                or VERDICT in names
+                or (names == {VALUE} and not self._terms.criteria.names)
+            ):
+                return said.answer
+        return Answer.FAILED
+
+    def _read_output(self, child: Child, point: Floats) -> Outcome:
+        output = child.out.rstrip()
+        if not output:
+            raise child.failure(
+                Failure.OTHER,
+                "the command printed no answer: print yes, no or its measurements as the last "
+                "line, or give no_code (--no-code) if its exit code is the answer",
+            )
+        # JSON that is spread over several lines ends with a brace alone.
+        start = output.rfind(b"\n{") if output.endswith(b"\n}") else _last_break(output)
+        if start < 0 and len(child.out) >= REPLY_LIMIT:
+            raise child.failure(Failure.OTHER, "the command's last line is longer than 1 MB")
+        try:
+            return read_reply(output[start + 1 :], self._terms.columns.json_values(point))
+        except CallFailed as error:
+            raise child.failure(Failure.OTHER, error.detail) from None
 
     def close(self) -> None:
         self._slot.close()
@@ -103,17 +173,5 @@ def never_started(child: Child) -> bool:
     return any(_NEVER_STARTED.search(output) for output in (child.err, child.out))
 
 
-def _read_last_line(child: Child) -> Answer:
-    lines = child.out.rstrip().splitlines()
-    if not lines:
-        raise child.failure(
-            Failure.OTHER,
-            "the command printed no answer: print yes or no as the last line, or give no_code "
-            "(--no-code) if its exit code is the answer",
-        )
-    if len(lines) == 1 and len(child.out) >= REPLY_LIMIT:
-        raise child.failure(Failure.OTHER, "the command's last line is longer than 1 MB")
-    line = lines[-1].decode(errors="replace")
-    if (answer := Answer.of_text(line)) is Answer.FAILED:
-        raise child.failure(Failure.OTHER, f"the last line is not yes, no or skip: {line}")
-    return answer
+def _last_break(output: bytearray) -> int:
+    return max(output.rfind(b"\n"), output.rfind(b"\r"))

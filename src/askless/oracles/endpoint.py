@@ -11,62 +11,98 @@ import re
 import threading
 import time
 from collections.abc import Mapping
-from contextlib import suppress
-from typing import TYPE_CHECKING
-from urllib.parse import unquote_to_bytes, urlsplit
+from urllib.parse import SplitResult, unquote_to_bytes, urlsplit
 
-from askless.answers import Answer, Failure
-from askless.arguments import Arguments
+from askless.answers import Failure, Outcome
 from askless.errors import InputError
-from askless.oracles.credentials import Secrets, masked
-from askless.oracles.protocol import REPLY_LIMIT, Caller, CallFailed, Oracle, PointCaller
-from askless.oracles.replies import read_reply
+from askless.oracles import credentials
+from askless.oracles.bodies import Body, Request, as_body_text
+from askless.oracles.protocol import Caller, CallFailed, Oracle, PointCaller, Terms
+from askless.oracles.replies import Reply, read_paths, read_reply
 from askless.points import Floats
-
-if TYPE_CHECKING:
-    from urllib3 import BaseHTTPResponse, PoolManager
 
 _ATTEMPTS = 4
 _FIRST_PAUSE = 0.25  # seconds, doubled after each attempt
 _LONGEST_PAUSE = 60.0  # the cap on Retry-After
-_CONNECT_SECONDS = 9.05  # just past a multiple of the 3 s after which TCP sends again
-_TRANSIENT = (408, 429, 500, 502, 503, 504)
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent")  # any other may hold a credential
+# Any word in a query may be a credential with an unusual name.
 _QUERY_WORD = re.compile(r"(?<==)(?![\d.]{1,6}(?:&|$)|\*)[^&]+")
+# urllib3 logs each request's query, and the whole URL in some warnings.
+_LOGGERS = ("urllib3.connection", "urllib3.connectionpool")
 
 
 class Http(Oracle):
-    """A URL that gets each point as a JSON object by POST, and replies with the answer."""
+    """A URL that gets each point by POST, and replies with the answer or the measurements.
 
-    def __init__(self, url: str, headers: Mapping[str, str] | None = None) -> None:
-        try:
-            parts = urlsplit(url)
-            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except (ValueError, TypeError, AttributeError):
-            usable = False
-        if not usable or re.search(r"[\x00-\x20]", url):
-            # The text is not shown: in a malformed URL a password cannot be found and masked.
-            raise InputError(
-                "the oracle's URL must look like https://host[:port]/path, with no spaces and "
-                "with any special character of a password percent-encoded"
-            )
-        user, _, host = parts.netloc.rpartition("@")
-        self._url = parts._replace(netloc=host, fragment="").geturl()
-        self._headers = {"content-type": "application/json"}
-        if user:
-            pair = unquote_to_bytes(user if ":" in user else f"{user}:")
-            self._headers["authorization"] = f"Basic {base64.b64encode(pair).decode()}"
-        self._headers |= _checked({} if headers is None else headers)
-        private = (value for name, value in self._headers.items() if name not in _PLAIN_HEADERS)
-        self._secrets = Secrets(url, [*private, *_QUERY_WORD.findall(masked(self._url))])
-        # Any word in a query may be a credential with an unusual name, so only its digest is kept.
-        self.oracle_id = _QUERY_WORD.sub(_digest, masked(self._url))
+    `body` is JSON with placeholders: {column}, or {point}, {values} and {names} for all columns.
+    `reply` is the path to the value in the reply, or a dict with a path for each measurement.
 
-    def caller(self, arguments: Arguments, timeout: float | None) -> Caller:
-        return _HttpCaller(self._url, self._headers, self._secrets, arguments, timeout)
+    >>> model = Http("http://localhost:5000/invocations",
+    ...              body={"dataframe_records": ["{point}"]}, reply="predictions.0")
+    """
+
+    open_files = 1
+
+    def __init__(
+        self,
+        url: str,
+        headers: Mapping[str, str] | None = None,
+        *,
+        body: Body | None = None,
+        reply: Reply | None = None,
+    ) -> None:
+        parts = _checked_url(url)
+        login, _, host = parts.netloc.rpartition("@")
+        given = _checked_headers({} if headers is None else headers)
+        self.url = parts._replace(netloc=host, fragment="").geturl()
+        self.body = None if body is None else as_body_text(body)
+        self.paths = None if reply is None else read_paths(reply)
+        self.headers = {"content-type": "application/json"} | _basic_authentication(login) | given
+        private = [value for name, value in self.headers.items() if name not in _PLAIN_HEADERS]
+        words = _QUERY_WORD.findall(credentials.masked(self.url))
+        self.secrets = credentials.secrets_in(f"{url} {self.body}", private + words)
+        self._name(login.rpartition(":")[0], given)
+
+    def check(self, terms: Terms) -> None:
+        Request(self.url, self.body, terms.columns)
+
+    def caller(self, terms: Terms) -> Caller:
+        return _HttpCaller(self, terms)
+
+    def _name(self, user: str, headers: dict[str, str]) -> None:
+        """All that may select another test is part of the id. A new token or password is not."""
+        settings = [
+            (name, value)
+            for name, value in sorted(headers.items())
+            if name not in _PLAIN_HEADERS
+            and not credentials.is_credential(name)
+            and not value.lower().startswith("bearer ")
+        ]
+        shown = _QUERY_WORD.sub(credentials.MASK, self.url)
+        hidden = [self.url, user, settings, self.body, self.paths]
+        is_bare = shown == self.url and not any(hidden[1:])
+        self.oracle_id = credentials.concealed_id(shown, *([] if is_bare else hidden))
+        former = credentials.format_1_id(self.url)
+        if former is not None and self.body is None and self.paths is None:
+            self.format_1_id = _QUERY_WORD.sub(_format_1_digest, former)
 
 
-def _checked(headers: Mapping[str, str]) -> dict[str, str]:
+def _checked_url(url: str) -> SplitResult:
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except (ValueError, TypeError, AttributeError):
+        usable = False
+    if not usable or re.search(r"[\x00-\x20]", re.sub(r"\{[ -z]*\}", "", url)):
+        # The text is not shown: in a malformed URL a password cannot be found and masked.
+        raise InputError(
+            "the oracle's URL must look like https://host[:port]/path, with no spaces and "
+            "with any special character of a password percent-encoded"
+        )
+    return parts
+
+
+def _checked_headers(headers: Mapping[str, str]) -> dict[str, str]:
     if not isinstance(headers, Mapping):
         raise InputError("headers must be a dict, as in {'Authorization': 'Bearer ...'}")
     for position, (name, value) in enumerate(headers.items(), 1):
@@ -77,140 +113,69 @@ def _checked(headers: Mapping[str, str]) -> dict[str, str]:
     return {name.lower(): value.strip() for name, value in headers.items()}
 
 
-class _Transient(CallFailed):
-    """Worth another attempt, after at least `pause` seconds."""
+def _basic_authentication(login: str) -> dict[str, str]:
+    pair = unquote_to_bytes(login if ":" in login else f"{login}:")
+    return {"authorization": f"Basic {base64.b64encode(pair).decode()}"} if login else {}
 
-    def __init__(self, detail: str, pause: float = 0.0) -> None:
-        super().__init__(Failure.OTHER, detail)
-        self.pause = pause
+
+def _format_1_digest(word: re.Match[str]) -> str:
+    return f"#{hashlib.sha256(word[0].encode()).hexdigest()[:8]}"
 
 
 class _HttpCaller(PointCaller):
-    def __init__(
-        self,
-        url: str,
-        headers: dict[str, str],
-        secrets: Secrets,
-        arguments: Arguments,
-        timeout: float | None,
-    ) -> None:
-        self._url = url
-        self._headers = headers
-        self._secrets = secrets
-        self._arguments = arguments
-        self._timeout = timeout
+    """A call holds at most one request that may have run the test, so the budget counts them."""
+
+    def __init__(self, oracle: Http, terms: Terms) -> None:
+        from askless.oracles.connection import Connection  # urllib3 is slow to import
+
+        self.secrets, self._paths, self._terms = oracle.secrets, oracle.paths, terms
+        self._request = Request(oracle.url, oracle.body, terms.columns)
+        self._connection = Connection(oracle.url, oracle.headers)
         self._closed = threading.Event()
-        self._pool = _connection_pool(url)
-        # urllib3 logs each request's query, and the whole URL in some warnings.
-        self._loggers = [
-            logging.getLogger(f"urllib3.{m}") for m in ("connection", "connectionpool")
-        ]
-        for logger in self._loggers:
-            logger.addFilter(self._scrub_record)
+        self._setbacks = 0  # transient failures in a row
+        for name in _LOGGERS:
+            logging.getLogger(name).addFilter(self._scrub_record)
 
-    def ask(self, point: Floats) -> Answer:
-        body, attempt = self._arguments.json_line(point), 0
-        while True:
+    def ask(self, point: Floats) -> Outcome:
+        if self._setbacks:
+            self._closed.wait(_back_off(min(self._setbacks, _ATTEMPTS - 1)))
+        try:
+            reply = self._post(self._request.url(point), self._request.body(point))
+        except TimeoutError:
+            raise CallFailed(Failure.TIMEOUT, f"no answer within {self._terms.timeout} s") from None
+        except CallFailed as error:
+            self._setbacks = self._setbacks + 1 if error.cause is Failure.TRANSIENT else 0
+            raise
+        self._setbacks = 0
+        return read_reply(reply, self._terms.columns.json_values(point), self._paths)
+
+    def _post(self, url: str, body: bytes) -> bytearray:
+        from askless.oracles.connection import TurnedAway
+
+        deadline = time.monotonic() + (self._terms.timeout or math.inf)
+        attempts, detail = 0, "the run stopped"
+        while not self._closed.is_set():
             try:
-                return read_reply(self._post(body), self._arguments.values(point))
-            except _Transient as error:
-                # Jitter keeps workers that were refused together from returning together.
-                back_off = _FIRST_PAUSE * 2**attempt * random.SystemRandom().uniform(0.5, 1)
-                pause = min(max(error.pause, back_off), _LONGEST_PAUSE)
-                attempt += 1
-                if attempt == _ATTEMPTS or self._closed.wait(pause):
-                    detail = f"after {attempt} attempts: {error.detail}"
-                    raise CallFailed(Failure.OTHER, detail) from None
-
-    def _post(self, body: bytes) -> bytearray:
-        import urllib3
-
-        deadline = time.monotonic() + (self._timeout or math.inf)
-        try:
-            response = self._pool.request(
-                "POST",
-                self._url,
-                body=body,
-                headers=self._headers,
-                timeout=urllib3.Timeout(connect=_CONNECT_SECONDS, read=self._timeout),
-                retries=False,
-                redirect=False,
-                preload_content=False,
-            )
-            reply = self._read(response, deadline)
-        except (urllib3.exceptions.ReadTimeoutError, TimeoutError) as error:
-            # A stalled TLS handshake differs only in the limit named, and then nothing was asked.
-            if self._timeout is None or f"timeout={_CONNECT_SECONDS})" in str(error):
-                raise _Transient(f"no connection: {error}") from None
-            raise CallFailed(Failure.TIMEOUT, f"no answer within {self._timeout:g} s") from None
-        except urllib3.exceptions.SSLError as error:
-            raise CallFailed(Failure.OTHER, str(error)) from None
-        except (urllib3.exceptions.HTTPError, OSError) as error:
-            raise _Transient(str(error)) from None
-        _check_status(response, reply)
-        return reply
-
-    def _read(self, response: BaseHTTPResponse, deadline: float) -> bytearray:
-        reply = bytearray()
-        try:
-            while len(reply) < REPLY_LIMIT and (chunk := response.read1(1 << 16)):
-                reply += chunk
-                if time.monotonic() > deadline or self._closed.is_set():
-                    raise TimeoutError
-        finally:
-            response.close()  # a reply that was read to its end has given its connection back
-            response.release_conn()
-        return reply
-
-    def scrub(self, detail: str) -> str:
-        return self._secrets.scrub(detail)
+                return self._connection.post(url, body, deadline)
+            except TurnedAway as error:
+                attempts, detail = attempts + 1, error.detail
+                pause = min(max(error.pause, _back_off(attempts)), _LONGEST_PAUSE)
+            if attempts == _ATTEMPTS or time.monotonic() + pause >= deadline:
+                break
+            self._closed.wait(pause)
+        raise CallFailed(Failure.OTHER, f"gave up after attempt {attempts}: {detail}")
 
     def _scrub_record(self, record: logging.LogRecord) -> bool:
-        record.msg, record.args = self.scrub(record.getMessage()), None
+        record.msg, record.args = credentials.scrub(record.getMessage(), self.secrets), None
         return True
 
     def close(self) -> None:
         self._closed.set()
-        self._pool.clear()
-        for logger in self._loggers:
-            logger.removeFilter(self._scrub_record)
+        self._connection.close()
+        for name in _LOGGERS:
+            logging.getLogger(name).removeFilter(self._scrub_record)
 
 
-def _check_status(response: BaseHTTPResponse, reply: bytearray) -> None:
-    import urllib3
-
-    if response.status in (200, 201):
-        return
-    detail = f"HTTP {response.status} {response.reason}\n{reply.decode(errors='replace')}"
-    if location := response.get_redirect_location():
-        detail = f"HTTP {response.status}: redirects are not followed; give {masked(location)}"
-    if response.status not in _TRANSIENT:
-        raise CallFailed(Failure.OTHER, detail)
-    pause = None
-    with suppress(urllib3.exceptions.InvalidHeader, ValueError, OverflowError):
-        pause = urllib3.Retry().get_retry_after(response)
-    raise _Transient(detail, pause or 0.0)
-
-
-def _connection_pool(url: str) -> PoolManager:
-    """Direct, or through the proxy that the environment names for this URL."""
-    import urllib.request
-
-    import urllib3
-
-    parts = urlsplit(url)
-    proxy = urllib.request.getproxies().get(parts.scheme)
-    local = parts.hostname in ("localhost", "127.0.0.1", "::1")
-    if not proxy or local or urllib.request.proxy_bypass(parts.netloc):
-        return urllib3.PoolManager()
-    try:
-        address = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
-        login = unquote_to_bytes(address.auth).decode("latin-1") if address.auth else None
-        headers = urllib3.make_headers(proxy_basic_auth=login)
-        return urllib3.ProxyManager(address._replace(auth=None).url, proxy_headers=headers)
-    except ValueError:
-        raise InputError(f"{parts.scheme}_proxy must be an http:// or https:// URL") from None
-
-
-def _digest(word: re.Match[str]) -> str:
-    return f"#{hashlib.sha256(word[0].encode()).hexdigest()[:8]}"
+def _back_off(failures: int) -> float:
+    """Jitter keeps workers that were refused together from returning together."""
+    return _FIRST_PAUSE * 2.0 ** (failures - 1) * random.SystemRandom().uniform(0.5, 1)

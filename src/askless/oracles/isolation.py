@@ -15,10 +15,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from askless.answers import Failure, Outcome
-from askless.arguments import Arguments
 from askless.errors import InputError
 from askless.oracles.child import Child, Slot
-from askless.oracles.protocol import Caller, CallFailed, Oracle, failed, trace
+from askless.oracles.credentials import scrub
+from askless.oracles.protocol import Caller, CallFailed, Oracle, Terms, failed, trace
 from askless.points import Floats
 
 # The pipes move aside before any import, so that nothing the oracle prints or reads meets them.
@@ -40,14 +40,13 @@ class Recipe:
     """All that a worker needs to make its caller. `isolated` asks for a worker process."""
 
     oracle: Oracle
-    arguments: Arguments
-    timeout: float | None
+    terms: Terms
     isolated: bool
 
     def caller(self) -> Caller:
         if self.isolated:
-            return ProcessCaller(self.pickled(), self.timeout)
-        return self.oracle.caller(self.arguments, self.timeout)
+            return ProcessCaller(self.pickled(), self.terms.timeout)
+        return self.oracle.caller(self.terms)
 
     def pickled(self) -> bytes:
         from askless.oracles.pickling import dumps
@@ -61,7 +60,8 @@ class Recipe:
 def unsendable(cause: str) -> InputError:
     return InputError(
         "the oracle cannot be sent to another process, as a time-out, worker processes and process "
-        f"pools require. Build what it holds inside askless.PerWorker(build). The cause: {cause}"
+        "pools require. Build what it holds inside askless.PerWorker(build). "
+        f"The cause: {scrub(cause)}"
     )
 
 
@@ -103,7 +103,9 @@ class ProcessCaller(Caller):
         if not child.wait(lambda: child.out.endswith(b"\n"), self._timeout):
             child.out.clear()
             raise child.exit_failure(Failure.CRASH)
-        return _take(child)
+        if isinstance(reply := _take(child), InputError):
+            raise reply
+        return reply
 
     def _started_child(self) -> Child:
         child = self._slot.child
@@ -139,7 +141,7 @@ def serve(reading: int, writing: int) -> None:
 
         try:
             recipe: Recipe = pickle.loads(receive())
-            caller = recipe.oracle.caller(recipe.arguments, None)
+            caller = recipe.oracle.caller(recipe.terms)
             send(None)
             if receive() == _BUILD:
                 caller.prepare()
@@ -148,7 +150,10 @@ def serve(reading: int, writing: int) -> None:
             send(error.detail if isinstance(error, CallFailed) else trace(error))
             return
         while (points := receive()) is not None:
-            send(caller.call(points))
+            try:
+                send(caller.call(points))
+            except InputError as error:
+                send(error)
 
 
 def _encode(message: object) -> bytes:

@@ -10,17 +10,18 @@ import traceback
 from pathlib import Path
 from types import ModuleType
 
-from askless.arguments import Arguments
 from askless.errors import InputError
 from askless.oracles import versions
-from askless.oracles.functions import PythonOracle, Test, as_oracle
-from askless.oracles.protocol import Oracle
+from askless.oracles.credentials import scrub
+from askless.oracles.functions import as_oracle
+from askless.oracles.protocol import Oracle, Terms
+from askless.oracles.python import PythonOracle, Test
 
 
 def load_function(name: str) -> Oracle:
     """The oracle named "FILE.py:FUNCTION" or "module:function".
 
-    The name may also be that of a fitted classifier or of an oracle such as a PerWorker.
+    The name may also be that of a fitted model or of an oracle such as a PerWorker.
     """
     source, _, attribute = name.rpartition(":")
     if not source or not attribute:
@@ -45,11 +46,11 @@ class _Loaded(PythonOracle):
     def version(self) -> str:
         return versions.of_files(self._name[0]) + self._inner.version()
 
-    def check(self, arguments: Arguments) -> None:
-        self._inner.check(arguments)
+    def check(self, terms: Terms) -> None:
+        self._inner.check(terms)
 
-    def build(self, arguments: Arguments) -> Test:
-        return self._inner.build(arguments)
+    def build(self, terms: Terms) -> Test:
+        return self._inner.build(terms)
 
     def __reduce__(self) -> tuple[object, ...]:
         return _load, self._name
@@ -64,7 +65,7 @@ def _load(source: str, attribute: str, folder: str) -> Oracle:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == source]
         where = f" (line {lines[-1]})" if lines else ""
-        cause = "".join(traceback.format_exception_only(error)).strip()
+        cause = scrub("".join(traceback.format_exception_only(error)).strip())
         raise InputError(
             f"the oracle's code in {source} cannot be loaded{where}: {cause}"
         ) from error

@@ -5,25 +5,40 @@ from __future__ import annotations
 import time
 import traceback
 from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from askless.answers import Answer, Failure, Outcome
-from askless.arguments import Arguments
+from askless.columns import Columns
+from askless.criteria import Criteria
+from askless.oracles.credentials import scrub
 from askless.points import Floats
 
 REPLY_LIMIT = 1 << 20  # bytes
 DETAIL_LIMIT = 4000  # characters of an oracle's error output that are kept
 
 
+@dataclass(frozen=True)
+class Terms:
+    """What all calls of a run share: what a point means, what passes, and how long to wait."""
+
+    columns: Columns
+    criteria: Criteria = field(default_factory=Criteria)
+    timeout: float | None = None
+
+
 class Oracle(ABC):
-    """A description of a yes/no test. It holds no process or connection, so it can be pickled."""
+    """A description of a test. It holds no process or connection, so it can be pickled."""
 
     oracle_id: str
+    format_1_id: str | None = None  # its name in a format 1 journal, if that is safe to go by
     automatic = True
     vectorized = False
     runs_python = False  # if so, only a worker process can enforce a time-out
+    open_files = 0  # that each worker keeps
+    noes_may_be_errors = False  # whether the way that it says no is also how programs fail
 
-    def check(self, arguments: Arguments) -> None:  # noqa: B027
+    def check(self, terms: Terms) -> None:  # noqa: B027
         """Raise InputError for whatever is known to be wrong before a call."""
 
     def version(self) -> str:
@@ -31,7 +46,7 @@ class Oracle(ABC):
         return ""
 
     @abstractmethod
-    def caller(self, arguments: Arguments, timeout: float | None) -> Caller:
+    def caller(self, terms: Terms) -> Caller:
         """A caller for one worker. This is cheap: set-up waits for the first call."""
 
     def __repr__(self) -> str:
@@ -55,7 +70,7 @@ class Caller(ABC):
 
     @abstractmethod
     def call(self, points: Floats) -> list[Outcome]:
-        """One outcome for each point. Only Ctrl-C and Undo are raised."""
+        """One outcome for each point. What is raised ends the run, except for Undo."""
 
     def close(self) -> None:  # noqa: B027
         """End the call in flight and every process. Any thread may do so, more than once."""
@@ -64,33 +79,38 @@ class Caller(ABC):
 class PointCaller(Caller):
     """A caller that asks about one point at a time."""
 
+    secrets: frozenset[str] = frozenset()
+
     @abstractmethod
-    def ask(self, point: Floats) -> Answer:
-        """Yes, no or skip; or raise CallFailed."""
+    def ask(self, point: Floats) -> Outcome:
+        """What the oracle said, or raise CallFailed."""
 
     def call(self, points: Floats) -> list[Outcome]:
-        return [self._outcome(points[row]) for row in range(len(points))]
+        return [self._timed(points[row]) for row in range(len(points))]
 
-    def _outcome(self, point: Floats) -> Outcome:
+    def _timed(self, point: Floats) -> Outcome:
         start = time.perf_counter()
         try:
-            answer = self.ask(point)
+            outcome = self.ask(point)
         except CallFailed as error:
-            return failed(error.cause, self.scrub(error.detail), time.perf_counter() - start)
-        return Outcome(answer, time.perf_counter() - start)
-
-    def scrub(self, detail: str) -> str:
-        """`detail` without this oracle's credentials."""
-        return detail
+            outcome = Outcome(Answer.FAILED, 0.0, error.detail, error.cause)
+        return fit_to_keep(replace(outcome, seconds=time.perf_counter() - start), self.secrets)
 
 
 def failed(cause: Failure, detail: str, seconds: float = 0.0) -> Outcome:
-    """A failed call. A long `detail` keeps its start, which says what happened, and its tail."""
+    return fit_to_keep(Outcome(Answer.FAILED, seconds, detail, cause))
+
+
+def fit_to_keep(outcome: Outcome, secrets: frozenset[str] = frozenset()) -> Outcome:
+    """With no secret in its error output. A long one keeps its start and its tail."""
+    if not outcome.detail:
+        return outcome
+    detail = scrub(outcome.detail, secrets)  # first, since half a secret could not be found
     if len(detail) > DETAIL_LIMIT:
         head = DETAIL_LIMIT // 10
         detail = f"{detail[:head]}\n[...]\n{detail[head - DETAIL_LIMIT :]}"
     # A lone surrogate, as from an undecodable file name, could be neither stored nor printed.
-    return Outcome(Answer.FAILED, seconds, detail.encode(errors="replace").decode().strip(), cause)
+    return replace(outcome, detail=detail.encode(errors="replace").decode().strip())
 
 
 def trace(error: BaseException) -> str:

@@ -5,34 +5,26 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from askless.answers import Answer, Failure
-from askless.arguments import Arguments, Values
-from askless.oracles import versions
+from askless.answers import Failure, Outcome
+from askless.columns import Values
 from askless.oracles.child import Child, Slot, require_posix
-from askless.oracles.command import never_started
-from askless.oracles.credentials import Secrets, masked
-from askless.oracles.protocol import REPLY_LIMIT, Caller, CallFailed, Oracle, PointCaller
+from askless.oracles.command import Program, never_started
+from askless.oracles.credentials import secrets_in
+from askless.oracles.protocol import REPLY_LIMIT, Caller, CallFailed, PointCaller, Terms
 from askless.oracles.replies import read_reply
-from askless.oracles.template import Template, as_text, split
+from askless.oracles.template import split
 from askless.points import Floats
 
 
-class Server(Oracle):
+class Server(Program):
     """A program that reads a line of JSON, prints one line with the answer, and reads again."""
 
-    def __init__(self, command: Template) -> None:
-        self._text = as_text(command)
-        self.oracle_id = masked(self._text)
-
-    def version(self) -> str:
-        return versions.of_command(self._text)
-
-    def check(self, arguments: Arguments) -> None:
+    def check(self, terms: Terms) -> None:
         require_posix("a server")
         split(self._text)
 
-    def caller(self, arguments: Arguments, timeout: float | None) -> Caller:
-        return _ServerCaller(self._text, arguments, timeout)
+    def caller(self, terms: Terms) -> Caller:
+        return _ServerCaller(self._text, terms)
 
 
 class _ServerCaller(PointCaller):
@@ -42,20 +34,19 @@ class _ServerCaller(PointCaller):
     the first answer, and an answer counts only if it is the sole line between two such moments.
     """
 
-    def __init__(self, text: str, arguments: Arguments, timeout: float | None) -> None:
+    def __init__(self, text: str, terms: Terms) -> None:
         self._argv = split(text)
-        self._secrets = Secrets(text)
-        self._arguments = arguments
-        self._timeout = timeout
+        self.secrets = secrets_in(text)
+        self._columns, self._timeout = terms.columns, terms.timeout
         self._slot = Slot()
 
-    def ask(self, point: Floats) -> Answer:
+    def ask(self, point: Floats) -> Outcome:
         with self._slot.use():
             child = self._listening_child()
-            child.send(self._arguments.json_line(point))
+            child.send(self._columns.json_line(point))
             self._wait_for_line(child)
             try:
-                return self._sole_answer(child, self._arguments.values(point))
+                return self._sole_answer(child, self._columns.json_values(point))
             except CallFailed as error:
                 # It did reply, so this is neither a time-out nor a crash that could mean no.
                 raise CallFailed(Failure.OTHER, error.detail) from None
@@ -70,8 +61,8 @@ class _ServerCaller(PointCaller):
                 raise
             raise CallFailed(Failure.OTHER, f"the question was not read: {error.detail}") from None
 
-    def _sole_answer(self, child: Child, question: Values) -> Answer:
-        answer = read_reply(child.out.lstrip().partition(b"\n")[0], question)
+    def _sole_answer(self, child: Child, question: Values) -> Outcome:
+        outcome = read_reply(child.out.lstrip().partition(b"\n")[0], question)
         child.send(b" ")
         if not child.wait(child.has_read_all, self._timeout) and child.code:
             raise child.exit_failure(Failure.OTHER)
@@ -81,7 +72,7 @@ class _ServerCaller(PointCaller):
                 "the server printed more than one line for a question: send logs to standard error",
             )
         child.out.clear()
-        return answer
+        return outcome
 
     def _listening_child(self) -> Child:
         if child := self._slot.child:
@@ -99,9 +90,6 @@ class _ServerCaller(PointCaller):
         child.out.clear()
         child.err.clear()
         return child
-
-    def scrub(self, detail: str) -> str:
-        return self._secrets.scrub(detail)
 
     def close(self) -> None:
         self._slot.close()

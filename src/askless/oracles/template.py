@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 import difflib
+import itertools
 import os
 import re
 import shlex
 import shutil
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 
-from askless.arguments import Values
+import numpy as np
+
+from askless.columns import Columns, Levels
 from askless.errors import InputError
 from askless.oracles.credentials import masked
+from askless.oracles.quoting import QUOTED, Place
+from askless.points import Floats
 
 # Stands on both sides of a column's position while the template is split, so that the spaces and
 # quotes in a column's name do not split it. No real argument can hold this character.
 _MARK = "\0"
 _AWK_STATEMENTS = {"print", "next", "exit", "getline", "nextfile"}
 _FORMAT_SPEC = re.compile(r"(![rs]|:[+#,\d.]*[dfeg%])$")
-_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 _NEAR = 0.8  # difflib's ratio. Errs toward refusing: doubling the braces gets past it
 
 Template = str | Sequence[str | os.PathLike[str]]
@@ -39,7 +46,7 @@ def split(text: str) -> list[str]:
         argv = shlex.split(text)
     except ValueError as error:
         raise InputError(f"the command cannot be split into arguments: {error}") from None
-    if operator := re.search(r"\s(\|\|?|&&)\s", _QUOTED.sub("_", text)):
+    if operator := re.search(r"\s(\|\|?|&&)\s", QUOTED.sub("_", text)):
         raise InputError(
             f"the command holds {operator[1]}, but no shell runs it: put it in a script, or in "
             "sh -c '...', or quote it to pass it as an argument"
@@ -57,43 +64,85 @@ def split(text: str) -> list[str]:
 
 
 class Placeholders:
-    """A template bound to columns. Values go into arguments that are already split."""
+    """A template bound to columns. Values go into arguments that are already split.
 
-    def __init__(self, text: str, columns: Sequence[str]) -> None:
-        self._columns = list(columns)
-        names = "|".join(map(re.escape, sorted(columns, key=len, reverse=True)))
+    Columns that have a method `chosen(point)` stand for a list of items. The placeholders are then
+    {items}, whose argument is repeated for each item, and {file}, which holds one on each line.
+    """
+
+    def __init__(self, text: str, columns: Columns) -> None:
+        self._columns, self._chosen = columns, getattr(columns, "chosen", None)
+        self._names = list(columns.names) if self._chosen is None else ["items", "file"]
+        names = "|".join(map(re.escape, sorted(self._names, key=len, reverse=True)))
         braces = rf"\{{(\{{(?:{names}|[\w .-]+)\}})\}}|\{{({names}|[^{{}}]*)\}}"
-        self._argv = [argument.split(_MARK) for argument in split(re.sub(braces, self._mark, text))]
+        argv = [argument.split(_MARK) for argument in split(re.sub(braces, self._mark, text))]
+        self._argv = [self._with_places(argv[:at], parts) for at, parts in enumerate(argv)]
+        self._places = [part for parts in self._argv for part in parts if isinstance(part, Place)]
 
-    def fill(self, values: Values) -> list[str]:
-        texts = [str(value) for value in values.values()]
-        return [
-            "".join(texts[int(part)] if at % 2 else part for at, part in enumerate(parts))
-            for parts in self._argv
-        ]
+    def check(self) -> None:
+        """Every value that is known by now can be written where the command has it."""
+        if self._chosen is not None:
+            self._fill({"items": self._chosen(np.ones(len(self._columns))), "file": "file"})
+            return
+        for place in self._places:
+            column = self._columns.kinds[self._names.index(place.name)]
+            for code in range(len(column.values) if isinstance(column, Levels) else 1):
+                place.spell(column.text(float(code)))
+
+    @contextmanager
+    def arguments(self, point: Floats) -> Iterator[list[str]]:
+        if self._chosen is None:
+            yield self._fill(self._columns.texts(point) if self._places else {})
+            return
+        items = self._chosen(point)
+        with tempfile.TemporaryDirectory(prefix="askless-") as folder:
+            file = Path(folder, "items.txt")
+            file.write_bytes(b"".join(os.fsencode(item) + b"\n" for item in items))
+            yield self._fill({"items": items, "file": str(file)})
+
+    def _fill(self, texts: Mapping[str, str | list[str]]) -> list[str]:
+        argv = []
+        for parts in self._argv:
+            choices = (_spellings(p, texts[p.name]) if isinstance(p, Place) else [p] for p in parts)
+            argv += map("".join, itertools.product(*choices))
+        return argv
+
+    def _with_places(self, earlier: list[list[str]], parts: list[str]) -> list[str | Place]:
+        """Parts alternate between text and a column's position. A 0 stands in for other values."""
+        arguments = ["0".join(other[::2]) for other in earlier]
+
+        def place(at: int) -> Place:
+            before, after = "0".join(parts[:at:2]), "0".join(parts[at + 1 :: 2])
+            return Place(self._names[int(parts[at])], arguments, before, after)
+
+        return [place(at) if at % 2 else part for at, part in enumerate(parts)]
 
     def _mark(self, match: re.Match[str]) -> str:
         if match[1]:
             return match[1]
         name, before, after = match[2], match.string[: match.start()], match.string[match.end() :]
         if before.endswith("$"):
-            if name in self._columns:
+            if name in self._names:
                 raise InputError(
                     f"the command holds ${match[0]}: write {match[0]} for the column, "
                     f"or ${name} for a shell's variable"
                 )
             return match[0]
-        if name in self._columns:
-            return f"{_MARK}{self._columns.index(name)}{_MARK}"
+        if name in self._names:
+            return f"{_MARK}{self._names.index(name)}{_MARK}"
         if name in _AWK_STATEMENTS:
             return match[0]
+        if name in self._columns.left_out:
+            raise InputError(
+                f"the command holds {match[0]}, which was left out: name it in columns"
+            )
         near = self._nearest(name)
-        unquoted = not re.search("['\"]", _QUOTED.sub("", before))
+        unquoted = not re.search("['\"]", QUOTED.sub("", before))
         alone = re.search(r"\s(['\"])$", before) and after.startswith(before[-1])
         if near is not None or (name.isidentifier() and (unquoted or alone)):
-            hint = f"did you mean {{{near}}}?" if near else f"the columns are {self._columns}."
+            hint = f"did you mean {{{near}}}?" if near else f"the columns are {self._names}."
             raise InputError(
-                f"the command holds {match[0]}, which is not a numeric column: {hint} "
+                f"the command holds {match[0]}, which is not a column: {hint} "
                 f"Write {{{match[0]}}} to pass it on as it is."
             )
         return match[0]
@@ -105,12 +154,19 @@ class Placeholders:
         is_word = re.fullmatch(r"[^\W\d][\w .-]*", name)
         likeness = {
             column: difflib.SequenceMatcher(None, name, column.casefold()).ratio()
-            for column in self._columns
+            for column in self._names
         }
         for column in sorted(likeness, key=likeness.__getitem__, reverse=True):
             if _letters(column) == _letters(name) or (is_word and likeness[column] >= _NEAR):
                 return column
         return None
+
+
+def _spellings(place: Place, value: str | list[str]) -> list[str]:
+    """One text for each argument that the value needs."""
+    if isinstance(value, str):
+        return [place.spell(value)]
+    return [place.spell_all(value)] if place.in_code else list(map(place.spell, value))
 
 
 def _letters(name: str) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import numbers
+import os
 import queue
 import threading
 from abc import ABC, abstractmethod
@@ -16,20 +17,21 @@ from functools import partial
 import numpy as np
 
 from askless.answers import Failure, Outcome
-from askless.arguments import Arguments
+from askless.columns import Columns
 from askless.criteria import Criteria
-from askless.errors import InputError
+from askless.errors import AsklessError, InputError
 from askless.oracles import remote
-from askless.oracles.child import require_posix
+from askless.oracles.child import MORE_FILES, OPEN_FILES, require_posix
 from askless.oracles.cluster import DaskExecutor
 from askless.oracles.isolation import ProcessCaller, Recipe
-from askless.oracles.protocol import Caller, Oracle, failed, trace
+from askless.oracles.protocol import Caller, Oracle, Terms, failed, trace
 from askless.points import Floats
 from askless.signals import Interrupts
 
 Outcomes = Future[list[Outcome]]
 
 _MOST_THREADS = 4096
+_SPARE_FILES = 32  # for the journal, the output and late imports
 _STOPPED = failed(Failure.OTHER, "the run was stopped during this call")
 
 
@@ -51,7 +53,7 @@ class Workers(ABC):
 @contextmanager
 def open_workers(
     oracle: Oracle,
-    arguments: Arguments,
+    columns: Columns,
     *,
     criteria: Criteria | None = None,
     workers: int = 1,
@@ -67,11 +69,12 @@ def open_workers(
             "a person answers one question at a time, at their own pace: leave out workers, "
             "processes, executor and timeout"
         )
-    oracle.check(arguments)
+    terms = Terms(columns, criteria or Criteria(), timeout)
+    oracle.check(terms)
     isolated = oracle.runs_python and (processes or timeout is not None)
     if isolated:
         require_posix("a time-out or worker processes for a Python oracle")
-    recipe = Recipe(oracle, arguments, timeout, isolated)
+    recipe = Recipe(oracle, terms, isolated)
     capacity, batch = (1, int(workers)) if oracle.vectorized else (int(workers), 1)
     pool: Workers
     if executor is not None:
@@ -103,12 +106,36 @@ def _check_options(workers: object, executor: object, timeout: object) -> None:
 def _callers(recipe: Recipe, count: int) -> list[Caller]:
     if count > _MOST_THREADS:
         raise InputError(f"workers={count} is above {_MOST_THREADS}: use an executor for more")
+    _allow_open_files(count, OPEN_FILES if recipe.isolated else recipe.oracle.open_files)
     if not recipe.isolated:
         return [recipe.caller() for _ in range(count)]
     pickled = recipe.pickled()
-    callers = [ProcessCaller(pickled, recipe.timeout) for _ in range(count)]
+    callers = [ProcessCaller(pickled, recipe.terms.timeout) for _ in range(count)]
     callers[0].check()
     return list(callers)
+
+
+def _allow_open_files(workers: int, each: int) -> None:
+    """Raise the soft limit as far as these workers need, or refuse them before any call."""
+    if os.name != "posix" or workers == 1 or not each:
+        return
+    import resource
+
+    import psutil
+
+    needed = psutil.Process().num_fds() + _SPARE_FILES + workers * each
+    ample = needed + workers * each  # a process holds twice as many while it starts
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    most = ample if hard == resource.RLIM_INFINITY else min(ample, hard)
+    if soft != resource.RLIM_INFINITY and soft < most:
+        with suppress(ValueError, OSError):  # macOS has a ceiling of its own
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
+            soft = most
+    if soft != resource.RLIM_INFINITY and soft < needed:
+        raise InputError(
+            f"workers={workers} needs about {ample} open files, and the limit is {soft}: "
+            f"{MORE_FILES}"
+        )
 
 
 class _Inline(Workers):
@@ -125,7 +152,7 @@ class _Inline(Workers):
 
 
 class _Background(Workers):
-    """Every future is resolved by the time it closes, and never by an ordinary exception."""
+    """Every future is resolved by the time it closes, and and only what ends the run is raised."""
 
     def __init__(self) -> None:
         self._pending: dict[Outcomes, tuple[int, int]] = {}  # its points; interrupts before it
@@ -146,7 +173,7 @@ class _Background(Workers):
         if self._interrupts.count() > interrupts:
             result = [_STOPPED] * count
         with suppress(InvalidStateError):  # the first result stands
-            if isinstance(result, KeyboardInterrupt):
+            if isinstance(result, KeyboardInterrupt | AsklessError):
                 future.set_exception(result)
             elif isinstance(result, BaseException):
                 detail = f"the worker was lost, or could not run the call\n{trace(result)}"
