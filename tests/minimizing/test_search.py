@@ -140,6 +140,17 @@ def test_items_that_depend_on_others_are_worked_around(kind, workers):
     assert len(asked) <= (250 if workers == 1 else 400)
 
 
+def test_sets_are_found_behind_a_skip_but_the_list_is_not_called_complete():
+    first, second = set_of([3]), set_of([20, 21])
+
+    def test(chosen):  # item 50 cannot be built without item 3
+        return None if chosen >> 50 & 1 and not chosen & first else any_of(first, second)(chosen)
+
+    search, _, _ = run(60, test, all_sets=True)
+    assert search.found == [first, second]
+    assert not search.is_complete()
+
+
 @pytest.mark.parametrize("all_sets", [False, True])
 @pytest.mark.parametrize("workers", [1, 4])
 def test_any_test_at_all_gets_a_set_that_passes(all_sets, workers):

@@ -13,7 +13,7 @@ import random
 from collections.abc import Collection, Iterator
 
 from askless.minimizing.hitting import minimal_hitting_sets
-from askless.minimizing.sets import Answers, members, singles, within
+from askless.minimizing.sets import Answers, members, set_of, singles, union, within
 from askless.minimizing.shrinking import Shrinking
 
 _VARIANTS = 6  # similar sets that are tried in the place of one that was skipped
@@ -123,12 +123,21 @@ class Search:
         return None
 
     def _stand_in(self, start: int) -> int | None:
-        """What to ask for the sake of this set: itself or, if that was skipped, one item fewer."""
+        """What to ask for the sake of this set: itself or, if that was skipped, parts of it.
+
+        Parts can lead to another minimal set, but cannot prove that there is none.
+        """
         if not self.answers.is_skipped(start):
             return None if start in self.answers else start
-        items = members(start).tolist()
-        variants = (start & ~(1 << at) for at in items[:: -1 - len(items) // _VARIANTS])
-        return next((chosen for chosen in variants if chosen not in self.answers), None)
+        items = members(start & ~union(self.found))
+        for size in (1, 1 + len(items) // 8, 1 + len(items) // 2):
+            groups = range(0, len(items), size)[: _VARIANTS if size == 1 else None]
+            parts = [start & ~set_of(items[first : first + size]) for first in groups]
+            if sum(map(self.answers.fails, parts)) >= 2 and size == 1:
+                return None  # the skip was not for a lasting reason, and little is left unseen
+            if unasked := [part for part in parts if part not in self.answers]:
+                return unasked[0]
+        return None
 
     def _loose_ends(self, shrinking: Shrinking) -> Iterator[int]:
         """What is left to ask once every item has been left out, alone or in a group."""
