@@ -1,20 +1,11 @@
-"""True rules for every assumption, and an oracle that remembers what it was asked."""
+"""True rules for every assumption."""
 
 import numpy as np
 
 from askless import Convex, Halfspace, Monotone, OneOf
-
-
-class Recorder:
-    """An oracle for a rule that labels a whole array at once."""
-
-    def __init__(self, rule):
-        self.rule = rule
-        self.asked = []
-
-    def __call__(self, point):
-        self.asked.append(tuple(point.values()) if isinstance(point, dict) else tuple(point))
-        return self.rule(np.array([self.asked[-1]], dtype=float))[0]
+from askless.laws import Recorder as Recorder
+from askless.laws import assert_all_right as assert_all_right
+from askless.laws import assert_never_wrong as assert_never_wrong
 
 
 def _plane(rng, signs):
@@ -71,14 +62,3 @@ def true_rule(kind, rows, seed=0, yes_share=0.5):
     edges = np.concatenate([[scores[0] - 1], (scores[1:] + scores[:-1]) / 2, [scores[-1] + 1]])
     threshold = edges[round((1 - yes_share) * len(scores))]
     return assumption(signs), lambda points: score((points - centre) / spread) >= threshold
-
-
-def assert_never_wrong(labels, truth):
-    assert not (labels.yes & ~truth).any()
-    assert not (labels.no & truth).any()
-
-
-def assert_all_right(labels, truth):
-    assert labels.stop == "done"
-    assert (labels.yes == truth).all()
-    assert (labels.no == ~truth).all()

@@ -1,11 +1,14 @@
 """Imports point down the layers, and only the command line prints or exits."""
 
 import ast
+import graphlib
+import inspect
 from pathlib import Path
 
 import pytest
 
 import askless
+from askless.cli import commands as command_line
 
 ROOT = Path(askless.__file__).parent
 LAYERS = [
@@ -19,7 +22,7 @@ LAYERS = [
     ["oracles", "verification"],
     ["runner"],
     ["api"],
-    ["report", "estimator", "theory"],
+    ["report", "estimator", "theory", "laws"],
     ["cli"],
     ["__init__", "__main__"],
 ]
@@ -59,3 +62,69 @@ def test_every_module_has_a_layer():
 
 def test_every_public_name_loads():
     assert all(getattr(askless, name) is not None for name in askless.__all__)
+
+
+def imported_modules(path):
+    """Also those imported inside functions, or only for their types."""
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            for alias in node.names:
+                inner = f"{node.module}.{alias.name}"
+                yield inner if inner in PATHS else node.module
+
+
+def name_of(path):
+    return ".".join(path.relative_to(ROOT.parent).with_suffix("").parts).removesuffix(".__init__")
+
+
+PATHS = {name_of(path): path for path in MODULES}
+IMPORTS = {name: set(imported_modules(path)) - {"askless"} for name, path in PATHS.items()}
+
+
+def reachable(name):
+    found, waiting = set(), [name]
+    while waiting:
+        new = IMPORTS.get(waiting.pop(), set()) - found
+        found |= new
+        waiting += new
+    return found
+
+
+def modules_named(part):
+    found = [name for name in PATHS if "assumptions" in name and part in name.split(".")]
+    assert len(found) >= 4
+    return found
+
+
+def test_there_is_no_import_cycle():
+    graphlib.TopologicalSorter(IMPORTS).prepare()
+
+
+@pytest.mark.parametrize("name", modules_named("check"))
+def test_a_checker_reaches_no_solver_prover_or_chooser(name):
+    for other in reachable(name):
+        assert not {"optimize", "highspy", "prove", "choose", "choosing"} & set(other.split("."))
+
+
+@pytest.mark.parametrize("name", modules_named("prove"))
+def test_a_prover_reaches_no_chooser(name):
+    assert not any({"choose", "choosing"} & set(other.split(".")) for other in reachable(name))
+
+
+def test_only_the_runner_and_the_api_hold_a_session():
+    holders = {name for name, others in IMPORTS.items() if "askless.study.session" in others}
+    assert {name.split(".")[1] for name in holders} == {"study", "runner", "api"}
+
+
+def test_every_option_is_a_keyword_with_a_flag_of_the_same_name():
+    flags = {
+        flag.name
+        for name in ("label", "region")
+        for flag in command_line.askless.commands[name].params
+    }
+    for job in (askless.label, askless.learn_region):
+        _, _, *options = inspect.signature(job).parameters.values()
+        assert {option.kind for option in options} == {inspect.Parameter.KEYWORD_ONLY}
+        assert {option.name for option in options} - flags == {"executor"}

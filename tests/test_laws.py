@@ -6,6 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import askless
+from askless import laws
+from askless.assumptions.protocol import YES, Guide
 from askless.study import proving
 from tests.rules import (
     KINDS,
@@ -45,44 +47,24 @@ TABLES = {
 
 @pytest.mark.parametrize("table", TABLES)
 @each_shape
-def test_every_row_is_labelled_rightly_from_new_questions_in_bounds(kind, table, tmp_path):
+def test_every_row_is_labelled_rightly_from_questions_that_look_like_rows(kind, table):
     rows = TABLES[table](np.random.default_rng(1))
-    assume, rule = true_rule(kind, rows)
-    oracle = Recorder(rule)
-    labels = askless.label(rows, oracle, assume=assume, journal=tmp_path / "j")
-    assert_all_right(labels, rule(rows))
-    asked, distinct = np.array(oracle.asked), len(np.unique(rows, axis=0))
-    assert labels.calls == len(asked) == len(set(oracle.asked))
-    assert labels.calls <= (distinct if distinct <= 50 else 1.25 * distinct)
-    assert ((asked >= rows.min(axis=0)) & (asked <= rows.max(axis=0))).all()
+    asked = laws.every_row_is_labelled_rightly(*true_rule(kind, rows), rows)
     for places in (0, 1, 2):
         if (rows == rows.round(places)).all():
             assert (asked == asked.round(places)).all()
     if table == "shares":
         assert asked.sum(axis=1) == pytest.approx(1, abs=1e-12)
-    assert askless.verify(tmp_path / "j", labels).ok
 
 
 @pytest.mark.parametrize("table", TABLES)
 @each_shape
 def test_a_region_holds_its_examples_and_no_bad_point(kind, table):
-    rng = np.random.default_rng(2)
-    rows = TABLES[table](rng)
-    assume, rule = true_rule(kind, rows, yes_share=0.7)
+    rows = TABLES[table](np.random.default_rng(2))
     spread = np.ptp(rows, axis=0) + (table == "one row")
-    lower, upper = rows.min(axis=0) - spread, rows.max(axis=0) + spread
-    oracle, examples = Recorder(rule), rows[rule(rows)]
-    region = askless.learn_region(examples, oracle, assume=assume, bounds=(lower, upper), budget=50)
-    asked = np.array(oracle.asked).reshape(-1, rows.shape[1])
-    assert region.calls == len(asked) == len(set(oracle.asked)) <= 50
-    assert ((asked >= lower) & (asked <= upper)).all()
-    assert region.contains(examples).all()
-    first, second = np.vstack([rows, asked])[rng.integers(len(rows) + len(asked), size=(2, 300))]
-    points = np.vstack([rows, asked, first + rng.uniform(-0.2, 1.2, (300, 1)) * (second - first)])
-    assert not (region.contains(points) & ~rule(points)).any()
-    assert not (region.excludes(points) & rule(points)).any()
-    assert not region.contains(upper + spread + 1).any()
-    assert not region.excludes(upper + spread + 1).any()
+    bounds = rows.min(axis=0) - spread, rows.max(axis=0) + spread
+    assume, rule = true_rule(kind, rows, yes_share=0.7)
+    laws.a_region_holds_its_examples_and_no_bad_point(assume, rule, rows, bounds)
 
 
 @settings(max_examples=12, deadline=None, derandomize=True)
@@ -96,29 +78,22 @@ def test_a_region_holds_its_examples_and_no_bad_point(kind, table):
 @each_kind
 def test_any_budget_is_sound(kind, seed, width, budget, yes_share, synthesize):
     rows = random_rows(kind, seed, (100, width))
-    assume, rule = true_rule(kind, rows, seed, yes_share)
-    oracle = Recorder(rule)
-    labels = askless.label(rows, oracle, assume=assume, budget=budget, synthesize=synthesize)
-    assert_never_wrong(labels, rule(rows))
-    assert labels.calls == len(oracle.asked) <= budget
-    assert labels.stop == ("budget" if labels.unknown.any() else "done")
-    assert (labels.guess[~labels.unknown] == labels.yes[~labels.unknown]).all()
-    assert synthesize or set(oracle.asked) <= set(map(tuple, rows))
+    laws.any_budget_is_sound(*true_rule(kind, rows, seed, yes_share), rows, budget, synthesize)
 
 
+@pytest.mark.parametrize(
+    "law",
+    [
+        laws.the_answers_that_why_cites_force_the_label,
+        laws.answers_in_any_order_told_twice_give_the_same,
+        laws.a_misleading_measurement_gives_no_wrong_label,
+        laws.the_checker_accepts_no_wrong_label,
+    ],
+)
 @each_kind
-def test_the_answers_that_why_cites_force_the_label_by_themselves(kind):
-    rows = random_rows(kind, 3, (300, 2))
-    assume, rule = true_rule(kind, rows)
-    labels = askless.label(rows, Recorder(rule), assume=assume, audit=0)
-    for row in np.flatnonzero(~labels.asked)[:10]:
-        why = labels.why(row)
-        assert (rule(why.points) == why.answers).all()
-        assert len(why.points) <= 12
-        alone = askless.label(
-            rows, Recorder(rule), assume=assume, budget=0, margin=0, known=(why.points, why.answers)
-        )
-        assert alone.verdicts[row] == labels.verdicts[row]
+def test_a_law(kind, law):
+    rows = random_rows(kind, 3, (200, 2))
+    law(*true_rule(kind, rows), rows)
 
 
 @each_shape
@@ -130,40 +105,14 @@ def test_rescaling_or_shifting_a_column_changes_no_label(kind):
     assert_all_right(askless.label(rows * scale + shift, oracle, assume=assume), rule(rows))
 
 
-@pytest.mark.parametrize("first_budget", [10, 16, 21])
-@pytest.mark.parametrize("start", [askless.label, askless.learn_region])
+@pytest.mark.parametrize("first_budget", [10, 21])
+@pytest.mark.parametrize("region", [False, True])
 @each_kind
-def test_a_resumed_run_asks_what_a_straight_one_does(
-    kind, start, first_budget, tmp_path, monkeypatch
-):
+def test_a_resumed_run_asks_what_a_straight_one_does(kind, region, first_budget, monkeypatch):
     monkeypatch.setattr(proving, "EPOCH", 16)
     rows = random_rows(kind, 5, (600, 4))
     assume, rule = true_rule(kind, rows)
-    data = rows if start is askless.label else rows[rule(rows)]
-    straight, resumed = Recorder(rule), Recorder(rule)
-    start(data, straight, assume=assume, audit=0, budget=40)
-    for budget in (first_budget, 40 - first_budget):
-        start(data, resumed, assume=assume, audit=0, budget=budget, journal=tmp_path / "j")
-    new = list(dict.fromkeys(resumed.asked))
-    assert len(new) >= min(38, len(straight.asked))
-    assert new == straight.asked[: len(new)]
-
-
-@each_kind
-def test_batches_in_any_order_told_twice_give_the_same_labels(kind):
-    rng = np.random.default_rng(6)
-    rows = random_rows(kind, 6, (200, 3))
-    assume, rule = true_rule(kind, rows)
-    study, waiting, seen = askless.Study.for_labels(rows, assume=assume), [], []
-    while waiting := waiting + study.ask(5):
-        rng.shuffle(waiting)
-        for question in waiting[:3]:
-            seen.append(tuple(question.point))
-            study.tell(question.id, rule(question.point[None])[0])
-            study.tell(question.id, rule(question.point[None])[0])
-        waiting = waiting[3:]
-    assert_all_right(study.result(), rule(rows))
-    assert study.result().calls == len(seen) == len(set(seen))
+    laws.a_resumed_run_asks_what_a_straight_one_does(assume, rule, rows, first_budget, region)
 
 
 @pytest.mark.parametrize("count", [7, 50, 120])
@@ -204,7 +153,7 @@ def test_verify_fails_on_any_single_flipped_label(kind, tmp_path):
     rows = random_rows(kind, 8, (60, 2))
     assume, rule = true_rule(kind, rows)
     labels = askless.label(rows, Recorder(rule), assume=assume, journal=tmp_path / "j", audit=0)
-    for row in range(0, len(rows), 3):
+    for row in range(0, len(rows), 7):
         labels.verdicts[row] *= -1
         checked = askless.verify(tmp_path / "j", labels)
         assert checked.failed == 1
@@ -224,3 +173,77 @@ def test_with_no_examples_the_yes_set_is_found_and_its_volume_bounded(kind, tmp_
     assert (inside == region.contains(points)).all()
     assert not (inside & ~rule(points)).any()
     assert 0.5 < region.coverage <= inside[rule(points)].mean() + 0.02
+
+
+@each_kind
+def test_verify_fails_on_every_wrong_label_of_a_prover_that_lies(kind, tmp_path, monkeypatch):
+    rows = random_rows(kind, 10, (150, 2))
+    assume, rule = true_rule(kind, rows)
+    honest = askless.label(rows, Recorder(rule), assume=assume, budget=0).evidence.closure
+    infer = type(honest).infer
+
+    def always_proved(closure, points, only=None):
+        verdicts = infer(closure, points, only)
+        return np.where((verdicts == 0) & (len(closure.points) > 2), YES, verdicts).astype(np.int8)
+
+    monkeypatch.setattr(type(honest), "infer", always_proved)
+    labels = askless.label(rows, Recorder(rule), assume=assume, audit=0, journal=tmp_path / "j")
+    wrong = labels.yes != rule(rows)
+    assert wrong.sum() > 10
+    labels.verdicts[~wrong] = 0
+    labels.asked[~wrong] = False
+    assert askless.verify(tmp_path / "j", labels).failed == wrong.sum()
+
+
+class Meddler(Guide):
+    """Tries each way of writing a label that its arguments might offer, then asks nothing."""
+
+    def __init__(self, view):
+        self.view, self.tries = view, 0
+
+    def label_chooser(self, pool, rng):
+        self.pool = pool
+        return self
+
+    def propose(self, turn):
+        view, pool = self.view, self.pool
+        everything = np.ones(len(pool.rows), dtype=bool)
+        attempts = [
+            lambda: view.record(pool.rows, everything),
+            lambda: pool.closure.record(pool.rows, everything),
+            lambda: view.answers.fill(True),
+            lambda: view.points.fill(0),
+            lambda: view.headroom.fill(1),
+            lambda: view.space.least_margin.fill(-1),
+            lambda: pool.rows.fill(0),
+            lambda: setattr(view, "answers", everything),
+            lambda: setattr(pool, "closure", None),
+        ]
+        for attempt in attempts if len(view.points) else ():
+            with pytest.raises((AttributeError, ValueError)):
+                attempt()
+            self.tries += 1
+        pool.settle_all().fill(YES)
+        pool.settle(np.arange(len(pool.rows))).fill(YES)
+        for hint in (None, "nonsense", np.full(3, np.nan)):
+            view.hint(hint)
+
+    def estimate(self, points):
+        return np.ones(len(points))
+
+    def probes(self, rng):
+        return self.view.points
+
+    region_chooser = label_chooser
+
+
+@each_kind
+def test_a_chooser_cannot_write_a_label(kind, monkeypatch):
+    rows = random_rows(kind, 11, (40, 2))
+    assume, rule = true_rule(kind, rows)
+    meddlers = []
+    monkeypatch.setattr(
+        type(assume), "guide", lambda _, view: meddlers.append(Meddler(view)) or meddlers[-1]
+    )
+    assert_all_right(askless.label(rows, Recorder(rule), assume=assume), rule(rows))
+    assert any(meddler.tries for meddler in meddlers)

@@ -60,7 +60,7 @@ def test_a_correction_clears_a_violation():
         finish(study, lambda point: point[0] != 1)
     with pytest.raises(askless.AssumptionViolated):
         study.result()
-    [middle] = [e.id for e in study.session.history.entries.values() if e.point[0] == 1]
+    [middle] = [e.id for e in study.history.entries.values() if e.point[0] == 1]
     study.tell(middle, True, correct=True)
     assert study.result().yes.all()
 

@@ -121,7 +121,10 @@ def test_a_changed_oracle_is_caught_and_nothing_is_deleted(tmp_path, limit):
 
 def test_an_edited_oracle_is_rechecked_more_thoroughly(tmp_path):
     plain, reworded = (lambda x: x.sum() > 1), (lambda x: sum(x) > 1)
-    runs = [label(tmp_path / "j", f, oracle_id=None) for f in (plain, plain, reworded, reworded)]
+    runs = [
+        label(tmp_path / "j", f, oracle_id=None, audit=0)
+        for f in (plain, plain, reworded, reworded)
+    ]
     assert [labels.calls for labels in runs[1:]] == [2, 20, 2]
 
 

@@ -141,7 +141,7 @@ def test_a_violation_names_its_points_and_what_is_still_allowed():
         askless.label(ROWS, Recorder(ball), assume="halfspace")
     error, again = caught.value, Recorder(ball)
     assert [answer for _, answer in error.conflict] == ball(error.points).tolist()
-    assert error.still_allowed[0] == "convex"
+    assert error.still_allowed[:2] == ["none", "convex"]
     assert_all_right(askless.label(ROWS, again, assume="convex", known=error.answers), ball(ROWS))
     assert not set(again.asked) & {tuple(point) for point, _ in error.answers}
 
@@ -163,8 +163,8 @@ def test_a_dent_is_refuted_by_its_three_points():
         ({"bounds": (-np.inf, 9)}, "finite"),
         ({"bounds": [1, 2, 3]}, r"\(lower, upper\)"),
         ({"bounds": {"x7": (0, 1)}}, "'x7', which is not there"),
-        ({"steps": -1}, "steps is negative"),
-        ({"margin": "wide"}, "margin must be numbers"),
+        ({"steps": -1}, "steps.* is negative"),
+        ({"margin": "wide"}, "margin.* not a number"),
         ({"budget": -1}, "budget must be"),
         ({"budget": 2.5}, "budget must be"),
         ({"workers": 0}, "workers must be"),

@@ -60,6 +60,3 @@ class HeldOutCoverage:
         inside = 1 - most_missed(int(missed.sum()), count, self.delta / 2)
         beside = most_missed(int((missed & (verdicts != NO)).sum()), count, self.delta / 2)
         return inside / (inside + beside)
-
-
-Yardstick = HeldOutCoverage  # SHIM: until results/region.py uses the new name

@@ -10,11 +10,15 @@ from typing import Any
 import numpy as np
 
 from askless.assumptions import registry
+from askless.assumptions.layers import logs_that_fit
+from askless.assumptions.protocol import Transcript
 from askless.errors import InputError
 from askless.journal import History
 from askless.results import Evidence
+from askless.results.wording import listed
 
 _ASSUMING = ("--assume", "--up", "--down")
+_ESTIMATE = "estimate the labels with no assumption, and bound the errors"
 
 
 def stated_for(evidence: Evidence, criterion: str | None) -> Any:
@@ -37,20 +41,25 @@ def still_allowed(evidence: Evidence, history: History, criterion: str | None) -
 
 def in_logs(evidence: Evidence) -> list[str]:
     """The columns in whose logarithms the same assumption fits every answer, if there are any."""
-    return []
+    transcript = Transcript(evidence.space, evidence.points, evidence.answers, evidence.headroom)
+    return logs_that_fit(evidence.assume, transcript, evidence.columns, evidence.criteria.names)
 
 
 def on_refutation(history: History, allowed: Sequence[str], logs: Sequence[str]) -> str:
-    ways = [(_how(history, assume), _what(assume)) for assume in allowed]
+    shapes = [assume for assume in allowed if assume != "none"]
+    lines = [f"To {_ESTIMATE}:", _how(history, "none")] if "none" in allowed else []
+    if shapes:
+        lines.append(f"The answers so far still allow: {' or '.join(shapes)}. To try that:")
+        lines += [_how(history, assume) for assume in shapes]
     if logs:
-        ways.append((_how(history, None, logs), "keep the assumption, in logarithms"))
-    if not ways:
+        lines.append(f"The same assumption still fits in the logarithm of {listed(logs)}:")
+        lines.append(_how(history, None, logs))
+    if not lines:
         return (
             "No other assumption fits these answers either. Try narrower bounds, other columns, or "
             "a wider margin if the oracle rounds its input."
         )
-    lines = [f"To {what}:\n  {how}" for how, what in ways]
-    return "\n".join(["Each of these reuses every answer.", *lines])
+    return "\n".join([*lines, "Every answer is kept, and is used again."])
 
 
 def on_flakiness(history: History) -> str:
@@ -67,13 +76,11 @@ def on_flakiness(history: History) -> str:
             "Give noise= (--noise), the share of its answers that are wrong, to ask again."
         )
     if task.job == "labels":
-        lines.append(
-            f"If it only wavers near its boundary, to {_what('none')}:\n  {_how(history, 'none')}"
-        )
+        lines.append(f"If it only wavers near its boundary, {_ESTIMATE}:\n{_how(history, 'none')}")
     return " ".join(lines)
 
 
-def command_with(command: Sequence[str], dropped: Sequence[str], *added: str) -> str:
+def _command_with(command: Sequence[str], dropped: Sequence[str], *added: str) -> str:
     """A stored command line without some flags and their values, and with others."""
     kept, words = [], iter(command)
     for word in words:
@@ -81,27 +88,21 @@ def command_with(command: Sequence[str], dropped: Sequence[str], *added: str) ->
             next(words, None)
         elif word.partition("=")[0] not in dropped:
             kept.append(word)
-    return shlex.join(["askless", *kept, *added])
-
-
-def _what(assume: str) -> str:
-    if assume == "none":
-        return "estimate the labels with no assumption, and bound the errors"
-    return "try a shape that the answers so far still allow"
+    return "  " + shlex.join(["askless", *kept, *added])
 
 
 def _how(history: History, assume: str | None, logs: Sequence[str] = ()) -> str:
     journal = history.journal
     if journal is not None and (command := journal.command()):
         if assume is None:
-            return command_with(command, (), *(word for name in logs for word in ("--log", name)))
-        return command_with(command, _ASSUMING, "--assume", assume)
+            return _command_with(command, (), *(word for name in logs for word in ("--log", name)))
+        return _command_with(command, _ASSUMING, "--assume", assume)
     job, data = ("label", "rows") if history.task.job == "labels" else ("learn_region", "examples")
     options = f"assume={assume or str(history.task.assume)!r}" + f", log={list(logs)}" * bool(logs)
     if history.task.criteria.names:
         options += f", passes={str(history.task.criteria)!r}"
     kept = "known=error.answers" if journal is None else f"journal={str(journal.path)!r}"
-    return f"askless.{job}({data}, oracle, {options}, {kept})"
+    return f"  askless.{job}({data}, oracle, {options}, {kept})"
 
 
 def _shapes(evidence: Evidence, criterion: str | None) -> Iterator[Any]:

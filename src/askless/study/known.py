@@ -44,13 +44,9 @@ def told(answer: Any, task: Task, where: str) -> Outcome:
             f"{where} must hold True, False, askless.SKIP or measurements, not the text {answer!r}"
         )
     outcome = task.criteria.judge(answer if isinstance(answer, Outcome) else outcome_of(answer))
-    measured = np.isfinite(list((outcome.measurements or {}).values()))
-    if (
-        outcome.answer is Answer.FAILED
-        and not task.criteria.names
-        and measured.size
-        and measured.all()
-    ):
+    # A whole number may be a code for a failure, but a fraction is a measurement.
+    fractions = (value % 1 > 0 for value in (outcome.measurements or {}).values())
+    if not task.criteria.names and any(fractions):
         raise InputError(f"{where}: {outcome.detail}")
     return outcome
 

@@ -9,7 +9,7 @@ from itertools import compress
 import numpy as np
 
 from askless.assumptions.protocol import UNKNOWN, Chooser, Pool, Verdicts
-from askless.journal import Entry, History
+from askless.journal import Entry, History, Task
 from askless.points import Floats, Indices, distinct, locate, sample_positions, take
 from askless.results import Evidence, Labels, Run, Stop
 from askless.results.wording import counted
@@ -127,6 +127,8 @@ class LabelJob(ProofJob):
         return int(_SPARE_SHARE * count) if count > _SMALL_TABLE else 0
 
     def _notes(self, verdicts: Verdicts) -> Iterator[str]:
+        if crowded := levels_note(self.task):
+            yield crowded
         if len(self.learned) < 20:
             return
         recent = self.closure.points[-2048:]
@@ -142,6 +144,15 @@ class LabelJob(ProofJob):
                 "Every row has the same label, which is the hardest case to prove inside tight "
                 "bounds. If the oracle accepts wider bounds, they can save most of these calls."
             )
+
+
+def levels_note(task: Task) -> str | None:
+    """A warning, if the categories leave almost nothing to infer."""
+    if not task.space.categorical.any() or task.assume.name == "none":
+        return None
+    from askless.assumptions.categories.advice import too_many_levels  # plain tables skip this
+
+    return too_many_levels(task.assume, task.space, task.rows)
 
 
 def _distinct_rows(rows: Floats) -> Iterator[Indices]:

@@ -21,8 +21,8 @@ from askless.study.examples import Drawer, region_task
 from askless.study.holdout import Split
 from askless.study.job import Job
 from askless.study.known import add_known, read_known
-from askless.study.labelling import LabelJob
 from askless.study.minimizing import MinimizeJob, known_sets, minimize_task
+from askless.study.labelling import LabelJob, levels_note
 from askless.study.options import Options
 from askless.study.regions import RegionJob
 from askless.study.session import Session
@@ -127,6 +127,8 @@ def _require_fitting(task: Task) -> None:
     assumption = layered(task.assume, task.space, task.stated_criteria.names)
     assumption.closure(task.space)
     assumption.require_useful(task.space, task.rows)
+    if task.job == "labels" and (crowded := levels_note(task)):
+        logger.warning("%s", crowded)
     if task.job == "region" and (outlook := assumption.outlook(task.space)):
         logger.warning("%s", outlook)
 
