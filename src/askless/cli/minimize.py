@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from click import argument, option
@@ -12,6 +12,9 @@ from click import argument, option
 from askless.cli import flags, oracle_flags
 from askless.cli.flags import FILE
 from askless.errors import InputError
+
+if TYPE_CHECKING:
+    from askless.oracles import Oracle
 
 
 @click.command()
@@ -25,6 +28,9 @@ from askless.errors import InputError
     help="The answer that a set must keep: no, for a test that fails [yes].",
 )
 @oracle_flags.oracle
+@option(
+    "--exit-code", is_flag=True, help="With --command: 0 is yes, 125 is skip, any other end is no."
+)
 @option("--passes", metavar="TEST", help="For an oracle that gives a number, such as '>4'.")
 @option("--budget", type=int, metavar="N", help="The most calls in this run.")
 @option("--audit", type=int, metavar="N", help="Calls that test whether it is monotone [4].")
@@ -60,8 +66,7 @@ def minimize(**given: Any) -> None:
     options = {name: given[name] for name in given.keys() - {"report", "by_hand", "as_json"}}
     goal = {name: options.pop(name) for name in ("all_sets", "keep")}
     with console.oracle_prints_to_stderr():
-        oracle = oracle_flags.take_oracle(options, "--by-hand")
-    assert oracle is not None
+        oracle = _take_oracle(options)
 
     def finish(result: Any) -> None:
         assert isinstance(result, MinimalSets)
@@ -78,3 +83,15 @@ def minimize(**given: Any) -> None:
         if (so_far := getattr(interrupt, "result", None)) is not None:
             finish(so_far)
         raise
+
+
+def _take_oracle(options: dict[str, Any]) -> Oracle:
+    if sum(bool(options[name]) for name in oracle_flags.ORACLES) != 1:
+        raise InputError(f"give exactly one of --{', --'.join(oracle_flags.ORACLES)}")
+    if options.pop("exit_code"):
+        if not options["command"] or options["no_code"] is not None or options["passes"]:
+            raise InputError("--exit-code goes with --command, and not with --no-code or --passes")
+        options["no_code"] = "any"
+    oracle = oracle_flags.take_oracle(options, "no other")
+    assert oracle is not None
+    return oracle

@@ -112,6 +112,10 @@ class Items(Columns):
     def json_values(self, point: Floats) -> dict[str, Any]:
         return {"items": list(map(plain, self.one(point)))}
 
+    def texts(self, point: Floats) -> dict[str, str]:
+        """For a URL or a cell of a sheet: the chosen items as a JSON list."""
+        return {"items": json.dumps(self.json_values(point)["items"], ensure_ascii=False)}
+
     def describe(self, point: Floats) -> str:
         return self.brief(self.unpack(point))
 

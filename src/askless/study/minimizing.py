@@ -106,8 +106,10 @@ class MinimizeJob(Job):
     def result(self, run: Run) -> MinimalSets:
         run = replace(run, error_bound=0.0, notes=(*self._notes(), *run.notes))
         masks, answers = tuple(self._sets()), self.search.answers.copy()
-        complete = self.search.is_complete()
-        task = self.task
+        if masks in ((), (0,)):  # often a test that always fails, whose error output says why
+            noes = (call.detail for _, call in self.history.calls if call.answer is Answer.NO)
+            run = replace(run, last_failure=run.last_failure or next(noes, ""))
+        task, complete = self.task, self.search.is_complete()
         return MinimalSets(self.items, answers, masks, complete, task.all_sets, task.keep, run)
 
     def _sets(self) -> list[int]:
