@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, InvalidStateError
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from askless.errors import InputError, OracleFailed, import_extra
@@ -23,7 +24,7 @@ _LOST = "the connection to the Dask scheduler was lost. Every answer so far is k
 class DaskExecutor(Executor):
     """Dask's own executor, and a way to end a run's processes on every worker.
 
-    Dask leaves a call pending for ever when its scheduler is lost, so a thread watches for that.
+    When its scheduler is lost, Dask cancels some calls and leaves others pending for ever.
     """
 
     def __init__(self, client: Any) -> None:
@@ -37,9 +38,20 @@ class DaskExecutor(Executor):
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         if self._is_lost():
             raise OracleFailed(_LOST)
-        self._pending.add(future := self._executor.submit(fn, *args, **kwargs))
+        task = self._executor.submit(fn, *args, **kwargs)
+        future: Future[Any] = Future()
+        self._pending.add(future)
         future.add_done_callback(self._pending.discard)
+        future.add_done_callback(lambda _: task.cancel())
+        task.add_done_callback(partial(self._pass_on, future))
         return future
+
+    def _pass_on(self, future: Future[Any], task: Future[Any]) -> None:
+        with suppress(InvalidStateError):  # it was cancelled, or has failed already
+            try:
+                future.set_result(task.result())
+            except BaseException as error:
+                future.set_exception(OracleFailed(_LOST) if self._is_lost() else error)
 
     def _is_lost(self) -> bool:
         """A client that connects again has forgotten its calls."""
