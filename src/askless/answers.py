@@ -19,7 +19,6 @@ from askless.points import Floats
 
 Measurements = dict[str, float | bool]
 VALUE = "value"  # the name of a measurement that came alone
-VERDICT = "answer"  # the oracle's own yes or no, as 1 or 0. It counts only without `passes`
 
 _WORDS = {
     **dict.fromkeys(("yes", "true", "1", "pass"), "yes"),
@@ -98,15 +97,11 @@ def outcome_of(value: object, seconds: float = 0.0) -> Outcome:
             "dict of numbers or booleans"
         )
         return Outcome(Answer.FAILED, seconds, detail, Failure.OTHER)
-    if VERDICT in measurements:  # as a number, so that it is never taken for a criterion
-        measurements[VERDICT] = float(measurements[VERDICT])
     return without_limits(measurements, seconds)
 
 
 def without_limits(measurements: Measurements, seconds: float = 0.0) -> Outcome:
     """What measurements say with no `passes`: booleans must all be true, and a lone 1 is a yes."""
-    if (verdict := Answer.of(measurements.get(VERDICT))) is not Answer.FAILED:
-        return Outcome(verdict, seconds, measurements=measurements)
     lone = measurements.keys() == {VALUE}
     unjudged = [
         name

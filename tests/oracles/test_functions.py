@@ -249,7 +249,6 @@ def test_a_pipeline_gets_text_and_gives_probabilities(ask):
     chances = model.predict_proba(pd.DataFrame({"x": [0.9, 0.2, 3], "kind": list("aba")}))[:, 1]
     verdicts = ask(model, *points, columns=columns)
     assert [o.answer for o in verdicts] == [YES, NO, YES]
-    assert Criteria.parse(">= 0.9").judge(verdicts[0]).answer is FAILED
     for oracle in (model, model.predict_proba, Vectorized(model)):
         outcomes = ask(oracle, *points, columns=columns, passes=">= 0.9")
         assert [o.measurements["value"] for o in outcomes] == pytest.approx(chances)

@@ -266,7 +266,7 @@ def test_model_servers(ask, site, body, sent, answered, path):
 
 def test_an_answer_beside_measurements(ask, site):
     site.replies = [reply('{"answer": "yes", "cached": false, "ms": 7}')]
-    cases = {None: YES, "ms<5": NO, "<5": FAILED}
+    cases = {None: YES, "ms<5": NO, "ms<9": YES}
     assert {p: ask(Http(site.url), (0, 0), passes=p)[0].answer for p in cases} == cases
 
 

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from typing import Literal
 
-from askless.answers import VALUE, VERDICT, Answer, Failure, Outcome
+from askless.answers import VALUE, Answer, Failure, Outcome
 from askless.errors import InputError
 from askless.oracles import credentials, versions
 from askless.oracles.child import OPEN_FILES, Child, Slot, require_posix
@@ -138,12 +138,8 @@ class _CommandCaller(PointCaller):
         """What the last line says by itself. Under `passes`, 1 and 0 are only measurements."""
         with suppress(CallFailed):
             said = self._read_output(child, point)
-            names = set(said.measurements or ())
-            if (
-                not names
-                or VERDICT in names
-                or (names == {VALUE} and not self._terms.criteria.names)
-            ):
+            is_lone = set(said.measurements or ()) == {VALUE}
+            if said.measurements is None or (is_lone and not self._terms.criteria.names):
                 return said.answer
         return Answer.FAILED
 
@@ -160,7 +156,7 @@ class _CommandCaller(PointCaller):
         if start < 0 and len(child.out) >= REPLY_LIMIT:
             raise child.failure(Failure.OTHER, "the command's last line is longer than 1 MB")
         try:
-            return read_reply(output[start + 1 :], self._terms.columns.json_values(point))
+            return read_reply(output[start + 1 :], point, self._terms)
         except CallFailed as error:
             raise child.failure(Failure.OTHER, error.detail) from None
 

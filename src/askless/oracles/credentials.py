@@ -12,6 +12,8 @@ from functools import lru_cache
 from urllib.parse import unquote, unquote_plus
 
 MASK = "***"
+# Any word in a query may be a credential with an unusual name.
+QUERY_WORD = re.compile(r"(?<==)(?![\d.]{1,6}(?:&|$)|\*)[^&]+")
 
 # These err toward hiding, which costs only a less readable message.
 _STEMS = r"token|secret|passw(?:or)?d|passphrase|credentials?|signature|authorization|cookie|key"
@@ -51,6 +53,10 @@ def is_credential(name: str) -> bool:
 def masked(text: str) -> str:
     """A command or URL without what its own words, or the environment's, mark as secret."""
     return _without_suspects(_without(text, _in_environment(by_name_only=True)))
+
+
+def masked_url(url: str) -> str:
+    return QUERY_WORD.sub(MASK, masked(url))
 
 
 def format_1_id(text: str) -> str | None:

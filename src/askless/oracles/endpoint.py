@@ -25,8 +25,6 @@ _ATTEMPTS = 4
 _FIRST_PAUSE = 0.25  # seconds, doubled after each attempt
 _LONGEST_PAUSE = 60.0  # the cap on Retry-After
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent")  # any other may hold a credential
-# Any word in a query may be a credential with an unusual name.
-_QUERY_WORD = re.compile(r"(?<==)(?![\d.]{1,6}(?:&|$)|\*)[^&]+")
 # urllib3 logs each request's query, and the whole URL in some warnings.
 _LOGGERS = ("urllib3.connection", "urllib3.connectionpool")
 
@@ -59,7 +57,7 @@ class Http(Oracle):
         self.paths = None if reply is None else read_paths(reply)
         self.headers = {"content-type": "application/json"} | _basic_authentication(login) | given
         private = [value for name, value in self.headers.items() if name not in _PLAIN_HEADERS]
-        words = _QUERY_WORD.findall(credentials.masked(self.url))
+        words = credentials.QUERY_WORD.findall(credentials.masked(self.url))
         self.secrets = credentials.secrets_in(f"{url} {self.body}", private + words)
         self._name(login.rpartition(":")[0], given)
 
@@ -78,13 +76,13 @@ class Http(Oracle):
             and not credentials.is_credential(name)
             and not value.lower().startswith("bearer ")
         ]
-        shown = _QUERY_WORD.sub(credentials.MASK, self.url)
+        shown = credentials.masked_url(self.url)
         hidden = [self.url, user, settings, self.body, self.paths]
         is_bare = shown == self.url and not any(hidden[1:])
         self.oracle_id = credentials.concealed_id(shown, *([] if is_bare else hidden))
         former = credentials.format_1_id(self.url)
         if former is not None and self.body is None and self.paths is None:
-            self.format_1_id = _QUERY_WORD.sub(_format_1_digest, former)
+            self.format_1_id = credentials.QUERY_WORD.sub(_format_1_digest, former)
 
 
 def _checked_url(url: str) -> SplitResult:
@@ -147,7 +145,7 @@ class _HttpCaller(PointCaller):
             self._setbacks = self._setbacks + 1 if error.cause is Failure.TRANSIENT else 0
             raise
         self._setbacks = 0
-        return read_reply(reply, self._terms.columns.json_values(point), self._paths)
+        return read_reply(reply, point, self._terms, self._paths)
 
     def _post(self, url: str, body: bytes) -> bytearray:
         from askless.oracles.connection import TurnedAway

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from askless.answers import VERDICT
 from askless.errors import InputError
 from askless.oracles import versions
 from askless.oracles.protocol import Terms
@@ -126,9 +125,8 @@ class Classifier(_Model):
             return list(
                 np.asarray(self._model.predict_proba(table))[:, self._classes.index(self._yes)]
             )
-        # Not a plain yes or no, which would stand in a later run with a limit on the probability.
         return [
-            {VERDICT: label == self._yes} if label in self._classes else None
+            label == self._yes if label in self._classes else None
             for label in np.ravel(self._model.predict(table)).tolist()
         ]
 

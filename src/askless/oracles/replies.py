@@ -8,17 +8,22 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from askless.answers import VALUE, VERDICT, Answer, Failure, Outcome, outcome_of
-from askless.columns import Values
+from askless.answers import VALUE, Answer, Failure, Outcome, outcome_of
 from askless.errors import InputError
-from askless.oracles.protocol import REPLY_LIMIT, CallFailed
+from askless.oracles.protocol import REPLY_LIMIT, CallFailed, Terms
+from askless.points import Floats
 
 Reply = str | Mapping[str, str]
 Paths = dict[str, list[str]]  # for each measurement, the keys that lead to it
 
 
-def read_reply(reply: bytes | bytearray, question: Values, paths: Paths | None = None) -> Outcome:
-    """A word, a number or JSON. An object may repeat the "point" that was asked."""
+def read_reply(
+    reply: bytes | bytearray, point: Floats, terms: Terms, paths: Paths | None = None
+) -> Outcome:
+    """A word, a number or JSON. An object may repeat the "point" that was asked.
+
+    An object's "answer" stands for all of it, unless the object also holds a criterion.
+    """
     if len(reply) >= REPLY_LIMIT:
         raise CallFailed(Failure.OTHER, "the reply is longer than 1 MB")
     text = reply.decode(errors="replace")
@@ -26,9 +31,12 @@ def read_reply(reply: bytes | bytearray, question: Values, paths: Paths | None =
     if paths:
         found = {name: _follow(value, keys, text) for name, keys in paths.items()}
         value = found[VALUE] if found.keys() == {VALUE} else found
-    elif isinstance(value, dict) and value.pop("point", question) != question:
-        raise CallFailed(Failure.OTHER, f"the reply is about another point: {text}")
-    outcome = outcome_of(_with_verdict(value) if isinstance(value, dict) else _word(value))
+    elif isinstance(value, dict):
+        if "point" in value and value.pop("point") != terms.columns.json_values(point):
+            raise CallFailed(Failure.OTHER, f"the reply is about another point: {text}")
+        if value.keys().isdisjoint(terms.criteria.names):
+            value = value.get("answer", value)
+    outcome = outcome_of(_word(value))
     if outcome.answer is Answer.FAILED and outcome.measurements is None:
         raise CallFailed(Failure.OTHER, f"the reply holds no yes, no, skip or number: {text}")
     return outcome
@@ -66,18 +74,6 @@ def _word(value: Any) -> Any:
         return value
     number = _parsed(value)
     return number if isinstance(number, int | float) else Answer.of_text(value)
-
-
-def _with_verdict(reply: dict[str, Any]) -> Any:
-    """An object's "answer" is a word or a number. Beside a word there may be measurements."""
-    if VERDICT not in reply:
-        return reply
-    said = _word(reply.pop(VERDICT))
-    if said is Answer.YES or said is Answer.NO:
-        said = said is Answer.YES
-    if not reply or not isinstance(said, int | float):
-        return said
-    return reply | {VERDICT: said} | ({} if isinstance(said, bool) else {VALUE: said})
 
 
 def _follow(value: Any, keys: list[str], text: str) -> Any:

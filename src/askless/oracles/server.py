@@ -6,7 +6,6 @@ import os
 from contextlib import suppress
 
 from askless.answers import Failure, Outcome
-from askless.columns import Values
 from askless.oracles.child import Child, Slot, require_posix
 from askless.oracles.command import Program, never_started
 from askless.oracles.credentials import secrets_in
@@ -37,16 +36,16 @@ class _ServerCaller(PointCaller):
     def __init__(self, text: str, terms: Terms) -> None:
         self._argv = split(text)
         self.secrets = secrets_in(text)
-        self._columns, self._timeout = terms.columns, terms.timeout
+        self._terms, self._timeout = terms, terms.timeout
         self._slot = Slot()
 
     def ask(self, point: Floats) -> Outcome:
         with self._slot.use():
             child = self._listening_child()
-            child.send(self._columns.json_line(point))
+            child.send(self._terms.columns.json_line(point))
             self._wait_for_line(child)
             try:
-                return self._sole_answer(child, self._columns.json_values(point))
+                return self._sole_answer(child, point)
             except CallFailed as error:
                 # It did reply, so this is neither a time-out nor a crash that could mean no.
                 raise CallFailed(Failure.OTHER, error.detail) from None
@@ -61,8 +60,8 @@ class _ServerCaller(PointCaller):
                 raise
             raise CallFailed(Failure.OTHER, f"the question was not read: {error.detail}") from None
 
-    def _sole_answer(self, child: Child, question: Values) -> Outcome:
-        outcome = read_reply(child.out.lstrip().partition(b"\n")[0], question)
+    def _sole_answer(self, child: Child, point: Floats) -> Outcome:
+        outcome = read_reply(child.out.lstrip().partition(b"\n")[0], point, self._terms)
         child.send(b" ")
         if not child.wait(child.has_read_all, self._timeout) and child.code:
             raise child.exit_failure(Failure.OTHER)
