@@ -93,7 +93,7 @@ class Number(Column):
             value = _number_in(value)
         if not isinstance(value, NUMBER_TYPES):
             raise ValueError(f"{value!r} is not a number")
-        if isinstance(value, numbers.Integral | Decimal) and is_rounded(value):
+        if isinstance(value, numbers.Rational | Decimal) and is_rounded(value):
             raise ValueError(inexact(value))
         number = float(value)
         if not math.isfinite(number):
@@ -166,8 +166,7 @@ class Levels(Column):
         return float(codes.get(stored, math.nan))
 
     def array(self, numbers: Floats) -> NDArray[Any]:
-        values = super().array(numbers)
-        return np.array(values.tolist()) if self.are_numbers else values
+        return self._as_array[numbers.astype(np.intp)]
 
     @property
     def are_numbers(self) -> bool:
@@ -186,6 +185,11 @@ class Levels(Column):
         return {"kind": self.kind, "name": self.name, "values": values, "ordered": self.ordered}
 
     @cached_property
+    def _as_array(self) -> NDArray[Any]:
+        values = np.fromiter(self.values, object, len(self.values))
+        return np.array(self.values) if self.are_numbers else values
+
+    @cached_property
     def _by_text(self) -> dict[str, int]:
         return {str(value): code for code, value in enumerate(self.values)}
 
@@ -196,9 +200,21 @@ class Levels(Column):
 
 def number_array(numbers: Floats, whole: bool, single: bool) -> NDArray[Any]:
     """A fresh array, of integers if `whole` and all of them are."""
-    if whole and all(v.is_integer() and abs(v) < _INT64_LIMIT for v in numbers.ravel().tolist()):
+    if whole and ((np.rint(numbers) == numbers) & (np.abs(numbers) < _INT64_LIMIT)).all():
         return numbers.astype(np.int64)
     return numbers.astype(np.float32 if single else float)
+
+
+def plain_value(value: Any) -> Any:
+    """A NumPy scalar as Python's own, and None for NaN and the like."""
+    if isinstance(value, np.datetime64 | np.timedelta64) and value.dtype.name.endswith("[ns]"):
+        value = value.astype(f"{value.dtype.kind}8[us]")
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    is_nan = isinstance(value, float | Decimal) and math.isnan(value)
+    return None if is_nan or type(value).__name__ in ("NAType", "NaTType") else value
 
 
 def is_rounded(value: Any) -> bool:

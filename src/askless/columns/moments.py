@@ -5,15 +5,15 @@ from __future__ import annotations
 import contextlib
 import importlib.util
 import math
+import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
-import numpy as np
 from numpy.typing import NDArray
 
-from askless.columns.kinds import Column, Number
+from askless.columns.kinds import Column, Number, plain_value
 from askless.points import Floats
 
 Unit = Literal["date", "datetime", "time", "duration"]
@@ -69,10 +69,10 @@ class Moment(Column):
             return math.nan
 
     def number(self, value: Any) -> float:
-        if getattr(value, "nanosecond", 0) or getattr(value, "nanoseconds", 0):
+        nanoseconds = getattr(value, "nanosecond", 0) or getattr(value, "nanoseconds", 0)
+        if nanoseconds or re.search(r":\d\d\.\d{6}0*[1-9]", str(value)):
             raise ValueError(f"{value} is finer than a microsecond: round it")
-        if isinstance(value, np.datetime64 | np.timedelta64):
-            value = value.astype(f"{value.dtype.kind}8[us]").item()
+        value = plain_value(value)
         if self.unit == "duration":
             is_span = isinstance(value, timedelta)
             return value.total_seconds() if is_span else Number(self.name).number(value)

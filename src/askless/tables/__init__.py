@@ -3,13 +3,14 @@
 Importing this package imports no table library: the modules that need polars are loaded on use.
 """
 
+from askless.columns import default_names
 from askless.tables.attaching import attach
 from askless.tables.cells import Cells
 from askless.tables.marks import Marks, origin_of, own_name, read_answers, read_labels, read_marks
 from askless.tables.options import ReadOptions
 from askless.tables.output import atomic_output, check_output
 from askless.tables.reading import as_table, empty_table, matching, named, read_cells, read_table
-from askless.tables.table import LABEL_COLUMN, MAX_COLUMNS, SOURCE_COLUMN, Table, default_names
+from askless.tables.table import LABEL_COLUMN, MAX_COLUMNS, SOURCE_COLUMN, Table
 from askless.tables.writing import write_labelled, write_rows
 
 __all__ = [

@@ -1,68 +1,85 @@
-"""Arrays and nested lists as tables, with NumPy alone."""
+"""Arrays and nested lists of numbers as tables, with NumPy alone."""
 
 from __future__ import annotations
 
-import numbers
-from collections.abc import Sequence
-from decimal import Decimal
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from askless.columns import Columns, Number, default_names
+from askless.columns.kinds import EXACT_INTEGERS, NUMBER_TYPES, inexact, is_rounded
 from askless.errors import InputError
-from askless.points import blocks
-from askless.tables.table import EXACT_INTEGERS, Table, default_names, pick_columns, require_width
+from askless.points import Bools, Floats, blocks, sample_positions
+from askless.tables.choices import Choices
+from askless.tables.table import Table, gap_notes, no_logarithm, require_width, with_whole_columns
 
-NUMBER_TYPES = (numbers.Real, Decimal, np.bool_)
+_SAMPLE_ROWS = 2048
 
 
-def array_table(data: Any, columns: Sequence[str] | None, what: str) -> Table:
-    array = _two_dimensional(data, what)
+def holds_numbers(array: NDArray[Any]) -> bool:
+    if array.dtype == object:
+        return all(cell is None or isinstance(cell, NUMBER_TYPES) for cell in array.flat)
+    return array.dtype.kind in "biuf"
+
+
+def new_table(array: NDArray[Any], choices: Choices, what: str) -> Table:
     names = default_names(array.shape[1])
-    used = names if columns is None else pick_columns(columns, names, what)
+    used = choices.picked(names, what)
+    used = names if used is None else used
     require_width(len(used), what)
-    where = slice(None) if columns is None else [names.index(name) for name in used]
-    cells = array[:, where] if used != names else array
+    cells = array if used == names else array[:, [names.index(name) for name in used]]
+    kinds = choices.with_logs([Number(name, single=cells.dtype == np.float32) for name in used])
+    description = Columns(kinds, named=False, integer=cells.dtype.kind in "biu")
+    table = _table(cells, description, what, strict=True)
+    sample = table.values[sample_positions(len(table.values), _SAMPLE_ROWS)]
+    return replace(table, description=with_whole_columns(description, sample), source=array)
 
-    def refuse(row: int, column: int, problem: str) -> InputError:
-        return InputError(f"{what}, row {row} (counting from 0), column {used[column]}: {problem}")
 
-    if np.ma.is_masked(data):
-        for row, column in np.argwhere(data.mask[:, where])[:1]:
-            raise refuse(row, column, "the value is masked. Fill it in or drop the row")
-    if cells.dtype.kind not in "biuf":
-        for (row, column), cell in np.ndenumerate(cells):
-            if not isinstance(cell, NUMBER_TYPES):
-                raise refuse(row, column, f"{cell!r} is not a number")
+def matching_table(array: NDArray[Any], description: Columns, what: str) -> Table:
+    return _table(array, description, what, strict=False)
+
+
+def _table(cells: NDArray[Any], description: Columns, what: str, *, strict: bool) -> Table:
+    """NaN, None and masked cells are gaps. Unless `strict`, so are values with no logarithm."""
     try:
         values = np.ascontiguousarray(cells, dtype=float)
     except OverflowError:
         raise InputError(f"{what} holds an integer beyond 1e308: rescale that column") from None
-    for span, block in blocks(values):
-        if not np.isfinite(block).all():
-            row, column = np.argwhere(~np.isfinite(block))[0]
-            problem = f"{block[row, column]} is not a finite number. Fill it in or drop the row"
-            raise refuse(span.start + row, column, problem)
+    if np.ma.is_masked(cells):
+        values = np.where(np.ma.getmaskarray(cells), np.nan, values)
+
+    def refuse(wrong: Bools, problem: Callable[[Any], str]) -> None:
+        for row, at in np.argwhere(wrong)[:1]:
+            place = f"{what}, row {row} (counting from 0), column {description.names[at]}"
+            raise InputError(f"{place}: {problem(cells[row, at])}")
+
     if cells.dtype.kind in "iuO":
-        for row, column in np.argwhere((values >= EXACT_INTEGERS) | (values <= -EXACT_INTEGERS)):
-            cell = cells[row, column]
-            if isinstance(cell, numbers.Integral) and int(cell) != int(values[row, column]):
-                raise refuse(row, column, inexact(cell))
-    integer, single = cells.dtype.kind in "biu", (cells.dtype == np.float32,) * len(used)
-    return Table(values, used, named=False, integer=integer, single=single, source=array)
+        large = (values >= EXACT_INTEGERS) | (values <= -EXACT_INTEGERS)
+        large &= np.isfinite(values)
+        large[large] = list(map(is_rounded, cells[large]))
+        refuse(large, inexact)
+    log = description.log
+    if all(_is_complete(block, log) for _, block in blocks(values)):
+        return Table(values, description, cells)
+    refuse(np.isinf(values), lambda cell: f"{cell} is not a finite number")
+    refuse((values <= 0) & log & strict, no_logarithm)
+    missing = np.isnan(values) | ((values <= 0) & log)
+    kept = np.flatnonzero(~missing.any(axis=1))
+    gaps, counts = len(values) - len(kept), missing.sum(axis=0).tolist()
+    notes = gap_notes(gaps, dict(zip(description.names, counts, strict=True)), strict)
+    return Table(values[kept], description, cells, notes, kept, gaps)
 
 
-def inexact(integer: object) -> str:
-    return (
-        f"{integer} has more digits than a 64-bit float holds. Subtract an offset, or, "
-        "if it is an id, leave it out with the columns option"
-    )
+def _is_complete(block: Floats, log: Bools) -> bool:
+    return bool(np.isfinite(block).all() and (block[:, log] > 0).all())
 
 
-def _two_dimensional(data: Any, what: str) -> NDArray[Any]:
+def two_dimensional(data: Any, what: str) -> NDArray[Any]:
     try:
-        array = np.asarray(data)
+        array = data if np.ma.is_masked(data) else np.asarray(data)
     except ValueError:
         lengths = [len(row) if hasattr(row, "__len__") else 1 for row in data]
         for row, length in enumerate(lengths):
@@ -70,17 +87,19 @@ def _two_dimensional(data: Any, what: str) -> NDArray[Any]:
                 raise InputError(
                     f"{what} is ragged: row 0 has {lengths[0]} values and row {row} has {length}"
                 ) from None
-        raise InputError(f"{what} must hold one number in each cell, not lists") from None
+        raise InputError(f"{what} must hold one value in each cell, not lists") from None
     if array.ndim == 0:
         raise InputError(
-            f"{what} must be a 2-D array, a pandas, polars or Arrow table, or the path of a file, "
-            f"not {type(data).__name__}"
+            f"{what} must be a 2-D array, a list of dicts, a pandas, polars or Arrow table, or the "
+            f"path of a file, not {type(data).__name__}"
         )
     if array.ndim != 2:
         raise InputError(
             f"{what} must be 2-D, with one row for each point, but its shape is {array.shape}. "
             "Use reshape(-1, 1) for one column or reshape(1, -1) for one row"
         )
+    if array.dtype.kind == "c":
+        raise InputError(f"{what} holds complex numbers: give their parts as separate columns")
     if not isinstance(data, list | tuple):
         return array
     # NumPy gives a list one type: a word makes every cell text, and a float rounds large integers.

@@ -10,6 +10,7 @@ import numpy as np
 from askless.columns import default_names
 from askless.points import Bools
 from askless.tables.added import Added
+from askless.tables.reading import source_of
 from askless.tables.table import Table, Verdicts, is_added
 
 
@@ -22,14 +23,22 @@ def attach(
 ) -> Any:
     """The input's own kind of frame, plus the columns that `write_labelled` adds.
 
-    Arrays give pandas if it is installed, else polars. Files and lazy frames give polars.
+    Arrays and lists give pandas if it is installed, else polars. Files and lazy frames give polars.
     """
     added = Added.of(table, verdicts, asked, estimated, failed_criterion)
     source: Any = table.source
-    if isinstance(source, np.ndarray) and importlib.util.find_spec("pandas"):
+    has_no_library = getattr(source, "library", "python") == "python"
+    if (
+        has_no_library
+        and not getattr(source, "is_file", False)
+        and importlib.util.find_spec("pandas")
+    ):
         import pandas as pd
 
-        return _to_pandas(pd.DataFrame(source, columns=default_names(source.shape[1])), added)
+        if isinstance(source, np.ndarray):
+            return _to_pandas(pd.DataFrame(source, columns=default_names(source.shape[1])), added)
+        source = source_of(table)
+        return _to_pandas(pd.DataFrame(source.original).infer_objects(), added)
     library = getattr(source, "library", None)
     if library == "pandas":
         return _to_pandas(source.original, added)

@@ -6,8 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from askless.columns import find_column
+from askless.errors import InputError
 from askless.points import Floats
-from askless.tables.table import find_column, pick_columns
+from askless.tables.table import pick_columns
 
 if TYPE_CHECKING:
     from askless.tables.source import Source
@@ -36,13 +40,21 @@ class Cells:
         return find_column(name, self.names)
 
     def text(self, name: str) -> list[str]:
-        return self.columns[pick_columns([name], self.names, self.source.what)[0]]
+        names = pick_columns([name], self.names, self.source.what)
+        self.source.require_usable(names)
+        return self.columns[names[0]]
 
     def numbers(self, columns: Sequence[str], rows: Sequence[int] | None = None) -> Floats:
         """These columns as finite numbers, in all rows or only those at the given positions."""
-        from askless.tables.numeric import column_values
+        from askless.tables.encoding import column_values
 
-        return column_values(self.source, pick_columns(columns, self.names, self.source.what), rows)
+        names = pick_columns(columns, self.names, self.source.what)
+        self.source.require_usable(names)
+        values = column_values(self.source, names, rows)
+        for row, at in np.argwhere(np.isnan(values))[:1].tolist():
+            place = self.place(row if rows is None else rows[row])
+            raise InputError(f"{place}, column {names[at]!r}: the value is missing")
+        return values
 
     def place(self, row: int) -> str:
         """The file and line of a row, for a message."""

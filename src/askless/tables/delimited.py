@@ -16,13 +16,14 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from askless.columns.kinds import EXACT_INTEGERS
 from askless.errors import InputError
 from askless.tables.files import FileSource
 from askless.tables.layout import HEAD_ROWS, Layout, extent, find_layout
 from askless.tables.options import SEPARATOR_NAMES, FilePath, ReadOptions
 from askless.tables.records import Record, count_plain_lines, read_records, undecodable
 from askless.tables.source import one_ahead
-from askless.tables.table import EXACT_INTEGERS
+from askless.tables.spaced import as_tabs, spaced_records
 
 CHUNK_BYTES = 1 << 22
 
@@ -45,18 +46,26 @@ class DelimitedSource(FileSource):
         self._recode()
         self.has_mark = self.head().startswith(codecs.BOM_UTF8)
         self.separator, head, self._layout = self._detect(options)
-        self.names = self.untyped = self._layout.names(self.what)
-        self.nameless = self._layout.index_column()
-        above = head[: self._layout.header_row]
-        self.typed_header = above[-1].typed if above else self.separator.join(self.names).encode()
-        self._first_line = above[-1].next_line if above else 1
-        self._start = self._mark_bytes + sum(len(record.typed) for record in above)
-        self._plain_lines: dict[int, int] = {}  # by offset, so that each chunk is checked once
         sign = SEPARATOR_NAMES.get(self.separator, repr(self.separator))
         self.notes = (
             *([] if self.separator == "," else [f"The separator is a {sign}."]),
             *self._layout.notes(),
         )
+        self.names = self.untyped = self._layout.names(self.what)
+        self.nameless = self._layout.index_column()
+        if self.separator == " ":
+            head = self._copy_with_tabs(options)
+        above = head[: self._layout.header_row]
+        self.typed_header = above[-1].typed if above else self.separator.join(self.names).encode()
+        if self._layout.has_row_names:
+            self.typed_header = self.separator.encode() + self.typed_header
+        if options.units_row:
+            filled = (at for at in range(len(above), len(head)) if extent(head[at].cells))
+            above = head[: next(filled, len(head)) + 1]
+        start = self._mark_bytes + sum(len(record.typed) for record in above)
+        # For each chunk that was read, by its first row: its offset and its first line.
+        self._starts = {0: (start, above[-1].next_line if above else 1)}
+        self._plain_lines: dict[int, int] = {}  # by offset, so that each chunk is checked once
 
     def header(self) -> Sequence[str]:
         return self._layout.header
@@ -65,8 +74,11 @@ class DelimitedSource(FileSource):
         lines = itertools.chain.from_iterable(chunk.lines for chunk in self.chunks())
         return f"line {next(itertools.islice(lines, row, None))}"
 
-    def batches(self, floats: Sequence[str] = (), mark: str = ".") -> Iterator[pl.DataFrame]:
-        schema = dict.fromkeys(self.names, pl.String)
+    def batches(
+        self, floats: Sequence[str] = (), mark: str = ".", texts: Sequence[str] = ()
+    ) -> Iterator[pl.DataFrame]:
+        wanted = (*floats, *texts) or self.names
+        schema = dict.fromkeys(wanted, pl.String)
         empty = True
         for chunk in one_ahead(self.chunks()):
             empty = False
@@ -75,34 +87,44 @@ class DelimitedSource(FileSource):
                 columns = {
                     name: [row[at] if at < len(row) else "" for row in rows]
                     for at, name in enumerate(self.names)
+                    if name in schema
                 }
-                yield pl.DataFrame(columns, schema=schema)
-            elif floats and (numbers := self._parse_floats(chunk, floats, mark)) is not None:
-                yield numbers
+                yield pl.DataFrame({name: columns[name] for name in wanted}, schema=schema)
+            elif floats and (batch := self._parse_floats(chunk, floats, mark, texts)) is not None:
+                yield batch
             else:
                 floats = ()  # what failed here, such as true and false, would fail in every chunk
-                yield self._parse(chunk.plain)
+                yield self._parse(chunk.plain, (), wanted)
         if empty:
             yield pl.DataFrame(schema=schema)
 
-    def chunks(self) -> Iterator[Chunk]:
-        """Every row below the header, and no empty one."""
-        line = self._first_line
+    def typed_rows(self, first: int) -> Iterator[Sequence[str]]:
+        row = max(start for start in list(self._starts) if start <= first)
+        for chunk in self.chunks(row):
+            skipped, row = max(0, first - row), row + len(chunk.lines)
+            lines = itertools.islice(io.BytesIO(chunk.plain), skipped, None)
+            records = chunk.records[skipped:] or read_records(lines, self.separator, 1, self.what)
+            yield from (record.cells for record in records)
+
+    def chunks(self, row: int = 0) -> Iterator[Chunk]:
+        """Every row below the header, and no empty one. `row` is 0 or the first of a chunk."""
+        offset, line = self._starts[row]
         with self.path.open("rb") as file:
-            offset = file.seek(self._start)
+            file.seek(offset)
             while text := file.read(CHUNK_BYTES) + file.readline():
+                self._starts[row] = offset, line
                 text = text if text.endswith(b"\n") else text + b"\n"
                 if offset not in self._plain_lines:
                     sign, width = self.separator.encode(), len(self.names)
                     self._plain_lines[offset] = count_plain_lines(text, sign, width)
                 if count := self._plain_lines[offset]:
-                    yield Chunk(range(line, line + count), plain=text)
-                    line += count
+                    chunk, line = Chunk(range(line, line + count), plain=text), line + count
                 else:
                     records, line = self._parse_records(text, file, line)
-                    if records:
-                        yield Chunk([record.line for record in records], records=records)
-                offset = file.tell()
+                    chunk = Chunk([record.line for record in records], records=records)
+                if chunk.lines:
+                    yield chunk
+                offset, row = file.tell(), row + len(chunk.lines)
 
     def _parse_records(
         self, text: bytes, file: io.BufferedReader, line: int
@@ -125,12 +147,12 @@ class DelimitedSource(FileSource):
                 break
         return rows, record.next_line
 
-    def _parse(self, text: bytes, floats: Sequence[str] = ()) -> pl.DataFrame:
+    def _parse(self, text: bytes, floats: Sequence[str], texts: Sequence[str]) -> pl.DataFrame:
         # polars takes text that begins like compressed data, such as "x^", for compressed data.
         # A header of our own prevents that, and keeps names such as "^a$" from being patterns.
-        numbers = set(floats)
+        needed = {*floats, *texts}
         keys = {name: f"c{at}" for at, name in enumerate(self.names)}
-        wanted = [name for name in self.names if name in numbers] if floats else self.names
+        wanted = [name for name in self.names if name in needed]
         frame = pl.read_csv(
             self.separator.join(keys.values()).encode() + b"\n" + text,
             separator=self.separator,
@@ -141,17 +163,22 @@ class DelimitedSource(FileSource):
         frame.columns = list(wanted)
         return frame
 
-    def _parse_floats(self, chunk: Chunk, floats: Sequence[str], mark: str) -> pl.DataFrame | None:
-        """None if some cell has to be looked at as text: missing, oddly spelled or very large."""
+    def _parse_floats(
+        self, chunk: Chunk, floats: Sequence[str], mark: str, texts: Sequence[str]
+    ) -> pl.DataFrame | None:
+        """None if some cell has to be looked at as text: a word, oddly spelled or very large."""
         if mark == self.separator:
             return None
-        text = chunk.plain if mark == "." else chunk.plain.translate(_COMMAS_TO_POINTS)
         try:
-            frame = self._parse(text, floats)
+            if mark == ".":
+                frame = self._parse(chunk.plain, floats, texts)
+            else:
+                frame = self._parse(chunk.plain.translate(_COMMAS_TO_POINTS), floats, ())
+                frame = frame.hstack(self._parse(chunk.plain, (), texts)) if texts else frame
         except pl.exceptions.PolarsError:
             return None
-        ordinary = all((np.abs(cells.to_numpy()) < EXACT_INTEGERS).all() for cells in frame)
-        return frame if ordinary else None
+        sizes = (np.abs(frame.get_column(name).to_numpy()) for name in floats)
+        return None if any((size >= EXACT_INTEGERS).any() for size in sizes) else frame
 
     @property
     def _mark_bytes(self) -> int:
@@ -172,25 +199,40 @@ class DelimitedSource(FileSource):
     def _copy_as_text(self, encoding: str, newline: str | None) -> None:
         try:
             with self.path.open(encoding=encoding, newline=newline) as text:
-                self.read_from_copy(text, text=True)
+                self.read_from_copy(map(str.encode, iter(lambda: text.read(CHUNK_BYTES), "")))
         except UnicodeError:
             raise undecodable(self.what, encoding) from None
 
+    def _copy_with_tabs(self, options: ReadOptions) -> list[Record]:
+        """Read on from a copy with one tab between cells, and return its first records."""
+        with self.path.open("rb") as file:
+            file.seek(self._mark_bytes)
+            lines = as_tabs(spaced_records(file, self.what), self._layout, options, self.what)
+            self.read_from_copy(map(str.encode, lines))
+        self.separator, self.format, self.has_mark = "\t", "tsv", False
+        return self._head_records("\t", options.header_row or 0)[0]
+
     def _detect(self, options: ReadOptions) -> tuple[str, list[Record], Layout]:
         """The separator under which the first rows look most like a table."""
-        readings, errors = {}, []
-        for separator in options.separator or _SEPARATORS:
-            head, error = self._head_records(separator, options.header_row or 0)
-            errors.append(error)
-            layout = find_layout([record.cells for record in head], options.header_row)
+        readings, errors = {}, {}
+
+        def reading(separator: str) -> tuple[str, list[Record], Layout]:
+            head, errors[separator] = self._head_records(separator, options.header_row or 0)
+            layout = find_layout([record.cells for record in head], options)
             readings[separator] = separator, head, layout
-        best = max(readings.values(), key=lambda reading: reading[2].plausibility)
+            return readings[separator]
+
+        best = max(map(reading, options.separator or _SEPARATORS), key=lambda r: r[2].plausibility)
+        if not best[2].is_wide and not options.separator:  # spaces also turn up inside cells
+            spaced = reading(" ")[2]
+            if spaced.is_wide and spaced.has_numbers:
+                best = readings[" "]
         if not best[2].is_wide and not options.separator:
             # Nothing shows a separator, so the output gets the most usual one that reads as well.
             usual = ("\t" if self.format == "tsv" else "") + ",;" + best[0]
             plausibility = best[2].plausibility
             best = next(readings[s] for s in usual if readings[s][2].plausibility == plausibility)
-        if error := errors[list(readings).index(best[0])]:
+        if error := errors[best[0]]:
             raise error
         return best
 
@@ -200,7 +242,8 @@ class DelimitedSource(FileSource):
         with self.path.open("rb") as file:
             file.seek(self._mark_bytes)
             try:
-                for record in read_records(file, separator, 1, self.what):
+                records = read_records(file, separator, 1, self.what)
+                for record in spaced_records(file, self.what) if separator == " " else records:
                     head.append(record)
                     cells += len(record.cells)
                     if len(head) >= skip + (10 if cells > _HEAD_CELLS else HEAD_ROWS):

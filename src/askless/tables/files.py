@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import shutil
 import sys
 import tempfile
 import weakref
 import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
@@ -31,22 +31,21 @@ class FileSource(Source):
         try:
             if self.what == STANDARD_STREAM:
                 self.what = "standard input"
-                self.read_from_copy(sys.stdin.buffer)
+                self.read_from_copy(_pieces(sys.stdin.buffer))
             else:
                 with self.path.open("rb") as file:
                     if not self.path.is_file():
-                        self.read_from_copy(file)
+                        self.read_from_copy(_pieces(file))
             self._stamp = self._current_stamp()
         except OSError as error:
             raise InputError(f"cannot read {self.what}: {error.strerror}") from error
 
-    def read_from_copy(self, stream: IO[bytes] | IO[str], *, text: bool = False) -> None:
+    def read_from_copy(self, pieces: Iterable[bytes]) -> None:
         try:
             handle, name = tempfile.mkstemp(prefix="askless-")
             weakref.finalize(self, Path(name).unlink, missing_ok=True)
-            encoding, newline = ("utf-8", "") if text else (None, None)
-            with open(handle, "w" if text else "wb", encoding=encoding, newline=newline) as copy:
-                shutil.copyfileobj(stream, copy)
+            with open(handle, "wb") as copy:
+                copy.writelines(pieces)
         except OSError as error:
             raise no_scratch_space(error) from error
         self.path = Path(name)
@@ -71,3 +70,7 @@ class FileSource(Source):
         # A small file can be rewritten within one tick of the file system's clock.
         status = self.path.stat()
         return status.st_ino, status.st_size, status.st_mtime_ns, zlib.crc32(self.head())
+
+
+def _pieces(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: stream.read(HEAD_BYTES), b"")

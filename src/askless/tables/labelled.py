@@ -9,21 +9,22 @@ from typing import Any, BinaryIO
 import numpy as np
 import polars as pl
 
-from askless.columns import default_names
+from askless.columns import Number
 from askless.points import release
 from askless.tables.added import Added
 from askless.tables.delimited import DelimitedSource
-from askless.tables.frames import FrameSource
+from askless.tables.numeric import spellings
 from askless.tables.options import Format
+from askless.tables.reading import source_of
 from askless.tables.records import split_typed
 from askless.tables.sinks import delimited_text, write_batches, write_sheet
-from askless.tables.source import Source, one_ahead
+from askless.tables.source import Source, column, one_ahead
 from askless.tables.table import Table, is_added
 from askless.tables.workbook import WorkbookSource
 
 
 def write_with_marks(file: BinaryIO, kind: Format, table: Table, added: Added) -> None:
-    source = _source_of(table)
+    source = source_of(table)
     kept = [at for at, name in enumerate(source.names) if not is_added(name)]
     header = [*(source.header()[at] for at in kept), *added.names]
     if kind == "xlsx" and isinstance(source, WorkbookSource):
@@ -49,28 +50,26 @@ def write_with_marks(file: BinaryIO, kind: Format, table: Table, added: Added) -
 
 def labelled_batches(table: Table, added: Added, *, numbers: bool) -> Iterator[pl.DataFrame]:
     """With `numbers`, the used columns that arrived as text hold their values instead."""
-    source = _source_of(table)
+    source = source_of(table)
     marks = pl.DataFrame(added.words, schema=added.names, orient="row")
-    parsed = {name: at for at, name in enumerate(table.columns) if name in source.untyped}
+    parsed = {
+        kind.name: at
+        for at, kind in enumerate(table.description.kinds)
+        if numbers and isinstance(kind, Number) and kind.name in source.untyped
+    }
+    styles = {} if table.kept is None else spellings(source.sample, list(parsed), source)
     start = 0
     for batch in _while_unchanged(source, source.batches()):
         span = slice(start, start + batch.height)
         columns = {cells.name: cells for cells in batch if not is_added(cells.name)}
-        if numbers:
-            for name, at in parsed.items():
+        for name, at in parsed.items():
+            if table.kept is None:
                 columns[name] = pl.Series(table.values[span, at].copy())
-            release(table.values)
+            else:  # the other cells of a row with a gap are in no point
+                columns[name] = styles[name].parse(column(batch, name)).fill_nan(None)
+        release(table.values)
         yield pl.DataFrame(columns).hstack(marks[added.codes[span]])
         start = span.stop
-
-
-def _source_of(table: Table) -> Source:
-    if isinstance(table.source, Source):
-        return table.source
-    array = table.source
-    cells = array.T.tolist() if array.dtype == object else array.T
-    columns = dict(zip(default_names(array.shape[1]), cells, strict=True))
-    return FrameSource(pl.DataFrame(columns, strict=False), "polars", "rows")
 
 
 def _while_unchanged(source: Source, pieces: Iterator[Any]) -> Iterator[Any]:

@@ -7,13 +7,20 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from askless.columns import default_names
 from askless.errors import InputError
-from askless.tables.spelling import INTEGER, MISSING_WORDS, NUMBER_LIKE
-from askless.tables.table import default_names, require_distinct
+from askless.tables.headers import (
+    is_a_cell_short,
+    is_number,
+    may_be_data,
+    may_be_short,
+    units_doubt,
+)
+from askless.tables.options import ReadOptions
+from askless.tables.spelling import INTEGER, MISSING_WORDS
+from askless.tables.table import require_distinct
 
 HEAD_ROWS = 200  # a header further down than half of this needs the header_row option
-
-_is_number = re.compile(NUMBER_LIKE).match
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,8 @@ class Layout:
     is_wide: bool  # header and rows agree that there are several columns
     fits: bool  # no row is longer than the header
     titles: int  # rows with text above the header
+    doubt: str = ""  # why the header cannot be trusted, with the remedy
+    has_row_names: bool = False  # the rows start with a cell that the header had no place for
 
     @property
     def plausibility(self) -> tuple[bool, ...]:
@@ -37,6 +46,8 @@ class Layout:
                 f"{what} has no row of column names above its numbers. Set the header_row option "
                 "to the row that holds them, counting from 1, or to 0 if there is none"
             )
+        if self.doubt:
+            raise InputError(f"{what}, row {self.header_row} {self.doubt}")
         if not any(map(str.strip, self.header)):
             where = f" in row {self.header_row}, where header_row puts the names"
             raise InputError(f"{what} is empty{where if self.header_row else ''}")
@@ -55,23 +66,34 @@ class Layout:
         return (f"The header is row {self.header_row}: skipped {skipped} above it.",)
 
 
-def find_layout(head: Sequence[Sequence[str]], header_row: int | None) -> Layout:
+def find_layout(head: Sequence[Sequence[str]], options: ReadOptions) -> Layout:
+    header_row = options.header_row
     width = max(map(len, head), default=0)
     stripped = [[cell.strip() for cell in row] for row in head]
     rows = [row + [""] * (width - len(row)) for row in stripped]
     below = [row for row in stripped[header_row or 0 :] if any(row)]
-    counted = [row for row in below if any(map(_is_number, row))] or below
+    counted = [row for row in below if any(map(is_number, row))] or below
     body = counted[len(counted) // 2 :]  # the later half is past any title
     columns = list(enumerate(itertools.zip_longest(*body, fillvalue="")))
     used = [at for at, cells in columns if 2 * sum(map(bool, cells)) >= len(body)]
     numeric = [
-        at for at, cells in columns if 2 * sum(map(bool, map(_is_number, cells))) >= len(body)
+        at for at, cells in columns if 2 * sum(map(bool, map(is_number, cells))) >= len(body)
     ]
     if header_row is None:
         header_row = _find_header(rows, used, numeric) if below else 0
     header: Sequence[str] = default_names(max(map(extent, below), default=0))
     if header_row:
         header = head[header_row - 1] if header_row <= len(head) else ()
+    data = [row for row in stripped[header_row or 0 :] if any(row)]
+    doubt = units_doubt(data[0], numeric) if options.units_row and data else ""
+    data = data[options.units_row :]
+    has_row_names = bool(header_row) and is_a_cell_short(header, data)
+    if has_row_names:
+        header = ["", *header]
+    elif header_row:
+        doubt = doubt or may_be_short(header, data)
+    if header_row and options.header_row is None and not _are_positions(rows[header_row - 1], data):
+        doubt = doubt or may_be_data(header, data, numeric)
     return Layout(
         header_row,
         header,
@@ -79,6 +101,8 @@ def find_layout(head: Sequence[Sequence[str]], header_row: int | None) -> Layout
         is_wide=len(header) > 1 and 2 * sum(len(row) > 1 for row in body) >= len(body),
         fits=all(extent(row) <= len(header) for row in rows[header_row or 0 :]),
         titles=sum(map(any, rows[: max(0, (header_row or 0) - 1)])),
+        doubt=doubt,
+        has_row_names=has_row_names,
     )
 
 
@@ -91,7 +115,7 @@ def extent(cells: Sequence[str]) -> int:
 
 
 def _is_word(cell: str) -> bool:
-    return cell.lower() not in MISSING_WORDS and not _is_number(cell)
+    return cell.lower() not in MISSING_WORDS and not is_number(cell)
 
 
 def _find_header(rows: list[list[str]], used: list[int], numeric: list[int]) -> int | None:
@@ -100,7 +124,7 @@ def _find_header(rows: list[list[str]], used: list[int], numeric: list[int]) -> 
     above: list[int] = []
     for at, row in enumerate(rows):
         cells = [row[column] for column in numeric]
-        numbers = sum(map(bool, map(_is_number, cells)))
+        numbers = sum(map(bool, map(is_number, cells)))
         if any(map(_is_word, cells)) or (any(row) and not numbers):
             above.append(at)
         elif 2 * numbers > len(numeric):

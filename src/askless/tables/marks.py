@@ -93,7 +93,7 @@ def origin_of(table: Table) -> dict[str, Any] | None:
 
 
 def _source(table: Table) -> Source:
-    if isinstance(table.source, np.ndarray):
+    if table.source is None or isinstance(table.source, np.ndarray):
         raise InputError("an array has no column of answers or labels: give a table with names")
     return table.source
 
@@ -103,13 +103,14 @@ def _words(table: Table, name: str) -> Iterator[pl.Series]:
 
 
 def _texts(table: Table, name: str) -> Iterator[pl.Series]:
-    from askless.tables.sinks import as_text
+    from askless.tables.source import as_text, column
 
     source = _source(table)
-    if (column := find_column(name, source.names)) is None:
+    if (found := find_column(name, source.names)) is None:
         raise InputError(f"{source.what} needs a column named {name}, and has {source.names}")
-    for batch in source.batches():
-        yield as_text(batch[column]).fill_null("").str.strip_chars()
+    source.require_usable([found])
+    for batch in source.batches(texts=[found]):
+        yield as_text(column(batch, found)).fill_null("").str.strip_chars()
 
 
 def _unreadable(table: Table, row: int, word: str, expected: str) -> InputError:

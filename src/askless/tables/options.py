@@ -20,7 +20,7 @@ FORMATS: dict[str, Format] = {
     ".pq": "parquet",
     ".xlsx": "xlsx",
 }
-SEPARATOR_NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
+SEPARATOR_NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ class ReadOptions:
         if self.separator is not None:
             by_name = {name: sign for sign, name in SEPARATOR_NAMES.items()} | {"\\t": "\t"}
             sign = by_name.get(self.separator, self.separator)
-            if len(sign) != 1 or not sign.isascii() or sign.isalnum() or sign in '". \r\n':
-                raise InputError(f"separator must be one sign, such as ';', or 'tab', not {sign!r}")
+            if len(sign) != 1 or not sign.isascii() or sign.isalnum() or sign in '".\r\n':
+                raise InputError(f"separator must be one sign, 'tab' or 'space', not {sign!r}")
             object.__setattr__(self, "separator", sign)
         if self.decimal not in (None, ".", ","):
             raise InputError(f"decimal must be '.' or ',', not {self.decimal!r}")

@@ -26,10 +26,12 @@ class ParquetSource(FileSource):
             self._height = self._scan.select(pl.len()).collect().item()
         self.nameless = [name for name in self.names if name.startswith(_PANDAS_INDEX)]
 
-    def batches(self, floats: Sequence[str] = (), mark: str = ".") -> Iterator[pl.DataFrame]:
+    def batches(
+        self, floats: Sequence[str] = (), mark: str = ".", texts: Sequence[str] = ()
+    ) -> Iterator[pl.DataFrame]:
         scan = self._scan
-        if floats:
-            scan = scan.select(pl.nth([self.names.index(name) for name in floats]))
+        if floats or texts:
+            scan = scan.select(pl.nth([self.names.index(name) for name in (*floats, *texts)]))
         size = self.batch_rows
         for start in range(0, max(1, self._height), size * _BATCHES_A_READ):
             with self._reading():

@@ -17,7 +17,7 @@ from polars.io.plugins import register_io_source
 
 from askless.errors import InputError, import_extra
 from askless.tables.options import Format
-from askless.tables.source import column
+from askless.tables.source import as_text, column
 from askless.tables.spelling import NUMBER
 
 _FORMULA_START = r"^\s*[-=+@]"
@@ -53,14 +53,6 @@ def delimited_text(
         text = io.BytesIO()
         pl.DataFrame(columns).write_csv(text, include_header=False, separator=separator)
         yield text.getvalue()
-
-
-def as_text(cells: pl.Series) -> pl.Series:
-    kind = cells.dtype
-    if kind.is_nested() or kind in (pl.Binary, pl.Duration, pl.Object):
-        texts = [None if cell is None else str(cell) for cell in cells.to_list()]
-        return pl.Series(texts, dtype=pl.String)
-    return cells.cast(pl.String)
 
 
 def _writable(cells: pl.Series, guard: bool) -> pl.Series:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import polars as pl
 
+from askless.columns.kinds import TRUTHS
+
 MISSING_WORDS = ("", "-", "?", "n/a", "#n/a", "na", "nan", "none", "null")
 
-_TRUTHS = {"true": 1.0, "false": 0.0}
 _OTHER_MARK = {".": ",", ",": "."}
 _GAPS = "'’ \u00a0\u202f"  # these only ever group thousands
 _SIGN = "[-+−]?"
@@ -50,7 +51,7 @@ class Spelling(NamedTuple):
         """The value of each cell of text, or null if it has no one clear value."""
         if self.truths:
             words = cells.str.strip_chars().str.to_lowercase()
-            return words.replace_strict(_TRUTHS, default=None, return_dtype=pl.Float64)
+            return words.replace_strict(TRUTHS, default=None, return_dtype=pl.Float64)
         values = self._cast(cells)
         if not values.null_count():
             return values
@@ -67,6 +68,14 @@ class Spelling(NamedTuple):
         elif self.mark is None:
             cells = cells.str.replace(AMBIGUOUS, "!")
         return cells.cast(pl.Float64, strict=False)
+
+
+def is_gap(cells: pl.Series) -> pl.Series:
+    return cells.fill_null("").str.strip_chars().str.to_lowercase().is_in(MISSING_WORDS)
+
+
+def filled(cells: pl.Series) -> pl.Series:
+    return cells.filter(~is_gap(cells)).str.strip_chars()
 
 
 def decimal_mark(cells: pl.Series) -> str | None:
@@ -89,4 +98,4 @@ def may_be_thousands(cells: pl.Series) -> bool:
 
 def are_truths(cells: pl.Series) -> bool:
     """Whether most cells say true or false."""
-    return 2 * cells.str.to_lowercase().is_in(list(_TRUTHS)).sum() > len(cells)
+    return 2 * cells.str.to_lowercase().is_in(list(TRUTHS)).sum() > len(cells)

@@ -1,25 +1,24 @@
-"""The numbers that the oracle may see, and the names of their columns."""
+"""The points that the oracle may see, and the names of their columns."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import InitVar, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from askless.columns import Columns, column_position, default_names, find_column
-from askless.columns.kinds import EXACT_INTEGERS
-from askless.columns.names import folded
+from askless.columns.names import folded, listed
 from askless.errors import InputError
 from askless.points import Floats, Indices
 
 if TYPE_CHECKING:
     from askless.tables.source import Source
 
-__all__ = ["EXACT_INTEGERS", "default_names", "find_column"]
+__all__ = ["default_names", "find_column"]
 
 MAX_COLUMNS = 1000
 LABEL_COLUMN = "askless_label"
@@ -34,28 +33,45 @@ class Table:
     """The complete rows of an input as points, and the input itself."""
 
     values: Floats  # (rows, columns), finite and C-contiguous; mapped from disk when large
-    columns: tuple[str, ...]
-    named: bool
-    integer: bool
-    single: tuple[bool, ...]
-    source: Source | NDArray[Any] = field(repr=False)
+    description: Columns
+    source: Source | NDArray[Any] | None = field(repr=False)
     notes: tuple[str, ...] = ()  # sentences on what was detected
     kept: Indices | None = None  # where each point is in the input; None if no row has a gap
     gaps: int = 0  # the rows that are not kept
-    described: Columns | None = None
+    columns: InitVar[Any]  # SHIM
+    named: InitVar[Any]  # SHIM
+    integer: InitVar[Any]  # SHIM
 
-    @classmethod
-    def of(cls, values: Floats, description: Columns) -> Table:
-        """Points that come from no input, such as those of a journal."""
-        d = description
-        return cls(values, d.names, d.named, d.integer, tuple(d.single), values, described=d)
+    def __post_init__(self, columns: Any, named: Any, integer: Any) -> None:  # SHIM
+        if isinstance(columns, tuple) and (columns, named) != (self.columns, self.named):
+            kinds = tuple(
+                replace(k, name=n) for k, n in zip(self.description.kinds, columns, strict=True)
+            )
+            object.__setattr__(self, "description", Columns(kinds, named, integer))
 
     @property
-    def description(self) -> Columns:
-        if self.described is not None:
-            return self.described
-        whole = (self.values[:2048] % 1 == 0).all(axis=0) & bool(len(self.values))
-        return Columns.from_format_1(self.columns, self.named, self.integer, self.single, whole)
+    def integer(self) -> bool:  # SHIM
+        return self.description.integer
+
+    @property
+    def single(self) -> tuple[bool, ...]:  # SHIM
+        return tuple(self.description.single.tolist())
+
+    @classmethod
+    def of(
+        cls, values: Floats, description: Columns, kept: Indices | None = None, gaps: int = 0
+    ) -> Table:
+        """Points that come from no input, such as those of a journal."""
+        return cls(values, description, None, (), kept, gaps)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.description.names
+
+    @property
+    def named(self) -> bool:
+        """False for arrays, whose columns are x0, x1..."""
+        return self.description.named
 
     @property
     def row_count(self) -> int:
@@ -68,6 +84,25 @@ class Table:
         by_row = np.full((self.row_count, *by_point.shape[1:]), fill, dtype=by_point.dtype)
         by_row[self.kept] = by_point
         return by_row
+
+
+def with_whole_columns(description: Columns, sample: Floats) -> Columns:
+    """Columns in which these points have only whole numbers give int."""
+    whole = (np.rint(sample) == sample).all(axis=0) & bool(len(sample))
+    return description.with_steps(whole)
+
+
+def gap_notes(gaps: int, by_column: Mapping[str, int], strict: bool) -> tuple[str, ...]:
+    if not gaps:
+        return ()
+    rows = "1 row has" if gaps == 1 else f"{gaps:,} rows have"
+    cause = "an empty cell" if strict else "an empty cell or a value that was never seen"
+    names = sorted((name for name in by_column if by_column[name]), key=lambda n: -by_column[n])
+    return (f"Left unknown: {rows} {cause}, in {listed(names)}.",)
+
+
+def no_logarithm(number: float) -> str:
+    return f"{number:g} has no logarithm. Drop the row, or take the column out of the log option"
 
 
 def is_added(name: str) -> bool:
@@ -92,9 +127,9 @@ def require_distinct(names: Sequence[str], what: str) -> None:
 
 def require_width(count: int, what: str) -> None:
     if not count:
-        raise InputError(f"{what} has no column of numbers")
+        raise InputError(f"{what} has no column")
     if count > MAX_COLUMNS:
         raise InputError(
-            f"{what} has too many columns of numbers, as the limit is {MAX_COLUMNS:,}: "
+            f"{what} has too many columns, as the limit is {MAX_COLUMNS:,}: "
             "choose some with the columns option"
         )

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 import polars as pl
 
+from askless.columns.kinds import EXACT_INTEGERS
 from askless.errors import InputError, import_extra
 from askless.tables.files import FileSource
+from askless.tables.formulas import uncalculated
 from askless.tables.layout import HEAD_ROWS, Layout, find_layout
 from askless.tables.options import FilePath, ReadOptions
-from askless.tables.table import EXACT_INTEGERS
+
+_TEMPORAL = {date: pl.Date, datetime: pl.Datetime, time: pl.Time, timedelta: pl.Duration}
 
 
 class WorkbookSource(FileSource):
     def __init__(self, path: FilePath, options: ReadOptions) -> None:
         super().__init__(path, options)
+        self._lefts: dict[str, int] = {}  # by sheet, the empty columns before the first cell
         calamine = import_extra("python_calamine", "excel")
         try:
             with calamine.CalamineWorkbook.from_path(self.path) as book:
@@ -36,6 +41,11 @@ class WorkbookSource(FileSource):
             for number, row in enumerate(cells, 1)
             if number > (self._layout.header_row or 0) and any(map(_is_filled, row))
         }
+        if options.units_row and self._rows:
+            del self._rows[min(self._rows)]
+        self._uncalculated = uncalculated(self.path, name, (self._layout.header_row or 0) + 1)
+        self._left = self._lefts[name]
+        self._types = {name: self._types_in(at) for at, name in enumerate(self.names)}
         chosen = [f"Read the sheet {name!r}, one of {len(sheets)}."] if len(sheets) > 1 else []
         self.notes = (*chosen, *self._layout.notes())
 
@@ -49,14 +59,43 @@ class WorkbookSource(FileSource):
         """Each row's cells, with the types that they have in the sheet."""
         return iter(self._rows.values())
 
-    def batches(self, floats: Sequence[str] = (), mark: str = ".") -> Iterator[pl.DataFrame]:
-        rows = list(self._rows.values())
+    def batches(
+        self, floats: Sequence[str] = (), mark: str = ".", texts: Sequence[str] = ()
+    ) -> Iterator[pl.DataFrame]:
+        rows, wanted = list(self._rows.values()), {*floats, *texts} or set(self.names)
         for start in range(0, max(1, len(rows)), self.batch_rows):
             part = rows[start : start + self.batch_rows]
-            columns = {
-                name: [self._text(row[at]) for row in part] for at, name in enumerate(self.names)
-            }
-            yield pl.DataFrame(columns, schema=dict.fromkeys(self.names, pl.String))
+            yield pl.DataFrame(
+                {
+                    name: self._series([row[at] for row in part], self._types[name])
+                    for at, name in enumerate(self.names)
+                    if name in wanted
+                }
+            )
+
+    def stores_as_text(self, name: str) -> bool:
+        return self._types[name] == {str}
+
+    def require_usable(self, names: Sequence[str]) -> None:
+        for at, name in enumerate(self.names, self._left):
+            if name in names and at in self._uncalculated:
+                raise InputError(
+                    f"{self.what}, cell {self._uncalculated[at]} in column {name!r} holds a formula "
+                    "that was never calculated. Open the workbook in a spreadsheet program, "
+                    "recalculate and save it, or leave the column out with the columns option"
+                )
+
+    def _types_in(self, at: int) -> set[type]:
+        return {type(row[at]) for row in self._rows.values() if _is_filled(row[at])}
+
+    def _series(self, cells: list[Any], types: set[type]) -> pl.Series:
+        """A column of dates or times keeps its type. Any other is text, as in a CSV file."""
+        if types == {date, datetime}:  # a sheet does not tell midnight from a date
+            cells = [datetime.combine(c, time()) if type(c) is date else c for c in cells]
+            types = {datetime}
+        if len(types) == 1 and (kind := _TEMPORAL.get(next(iter(types)))):
+            return pl.Series([cell if _is_filled(cell) else None for cell in cells], dtype=kind)
+        return pl.Series(list(map(self._text, cells)), dtype=pl.String)
 
     def _choose(
         self, book: Any, sheets: list[str], options: ReadOptions
@@ -65,14 +104,14 @@ class WorkbookSource(FileSource):
         first = None
         for name in [self._named(options.sheet, sheets)] if options.sheet else sheets:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-            above = sheet.start[0] if sheet.start else 0
+            above, self._lefts[name] = sheet.start or (0, 0)
             cells = [[""] * sheet.width] * above + [
                 [getattr(cell, "value", cell) for cell in row]  # an error cell becomes #DIV/0!
                 for row in sheet.to_python(preserve_errors=True)
             ]
             head = cells[: (options.header_row or 0) + HEAD_ROWS]
             texts = [[self._text(cell) for cell in row] for row in head]
-            reading = name, cells, find_layout(texts, options.header_row)
+            reading = name, cells, find_layout(texts, options)
             if all(reading[2].plausibility):
                 return reading
             if first is None or reading[2].plausibility > first[2].plausibility:
