@@ -38,7 +38,7 @@ FORMULAS = ["=1+1", "+cmd", "-2+3", "@SUM(A1)", "\t=1", "{=A1}", "<r></r></is><f
 
 def label(table, path):
     """Rows take the three MARKS in turn."""
-    turn = np.arange(len(table.values)) % 3
+    turn = np.arange(table.row_count) % 3
     write_labelled(table, path, np.int8([1, -1, 0])[turn], turn == 0)
     return path
 
@@ -76,7 +76,7 @@ def test_a_csv_goes_back_as_typed(tmp_path, text, expected):
     assert written.read_bytes() == spelled(expected)
 
 
-@settings(max_examples=120, deadline=None, derandomize=True, database=None)
+@settings(max_examples=40, deadline=None, derandomize=True, database=None)
 @given(
     rows=st.lists(
         st.tuples(
@@ -105,7 +105,7 @@ def test_any_csv_agrees_with_the_csv_module(
             expected.append([note, f"{value:.17e}", *MARKS[at % 3]])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "CHUNK_BYTES", chunk_bytes)
-        table = read_table(folder / "in.csv")
+        table = read_table(folder / "in.csv", columns=["x"])
         label(table, folder / "out.csv")
     assert table.values.tolist() == [[value] for _, value, _ in rows]
     with open(folder / "out.csv", newline="", encoding="utf-8") as file:

@@ -1,53 +1,48 @@
-"""`askless ask` and `askless tell`: a study through a spreadsheet."""
+"""`askless ask`, `tell` and `answers`: a study through a spreadsheet."""
 
 from __future__ import annotations
 
-import contextlib
+import math
 import os
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from askless import tables
-from askless.answers import Answer
-from askless.cli import console, parsing
-from askless.errors import AssumptionViolated, InputError
+from askless.answers import VALUE, Answer, Outcome
+from askless.cli import console, table_flags
+from askless.errors import InputError
 from askless.journal import Entry, History
 from askless.points import Floats, key
-from askless.results.evidence import describe
-from askless.results.run import counted
-from askless.space import Space
+from askless.results.wording import counted
 from askless.study import Study
-from askless.study.session import Session
+from askless.tables import sheets
 
-# A spreadsheet shows about 10 digits of a number and holds 15. A value that comes back this close,
-# against both its own size and its column's spread, is the one that was asked.
-_SHOWN_DIGITS = range(10, 16)
-_SAME_OF_VALUE, _SAME_OF_SPREAD = 1e-9, 1e-7
+_PURPOSE = "askless_purpose"
 
 
 @dataclass(frozen=True)
 class _Reply:
     place: str
-    entry: Entry
-    answer: Answer
+    id: int
+    outcome: Outcome
     point: Floats
 
 
 def ask(journal: str, count: int, pending: bool, output: str) -> None:
-    tables.check_output(output, [journal], rows=0)
     with Study.open(journal) as study:
-        history = study.session.history
-        require_told(output, history)
+        _require_replaceable(output, study)
         questions = study.pending if pending else study.ask(count)
+        history = study.history
         entries = [history.entries[question.id] for question in questions]
-        tables.write_rows(output, sheet(study.session, entries, [None] * len(entries)))
+        names = history.criteria.names
+        tables.write_rows(output, _sheet(history, entries, names))
         waiting = len(history.pending) - len(entries)
     if entries:
-        console.note(f"{counted(len(entries), 'question')}: write yes, no or skip under answer.")
+        what = f"fill in {', '.join(names)}, or " * bool(names) + "write yes, no or skip"
+        console.note(f"{counted(len(entries), 'question')}: {what} under answer.")
     elif not waiting:
         console.note("Nothing is left to ask. The label or region command writes the result.")
     if waiting:
@@ -55,102 +50,144 @@ def ask(journal: str, count: int, pending: bool, output: str) -> None:
 
 
 def tell(journal: str, sheet_file: str, correct: bool, as_json: bool, **reading: Any) -> None:
-    cells = tables.read_cells(sheet_file, parsing.take_read_options(reading))
+    cells = tables.read_cells(sheet_file, table_flags.take_read_options(reading))
     counts, refusals = Counter[str](), []
-    with Study.open(journal) as study, study.session.history.transaction():
-        history = study.session.history
-        for reply in list(_replies(cells, history)):
-            before = len(history.calls)
-            try:
-                # A conflict is raised once the whole sheet is safe.
-                with contextlib.suppress(AssumptionViolated):
-                    study.tell(reply.entry.id, reply.answer, correct=correct, point=reply.point)
-            except InputError as error:
-                refusals.append(f"{reply.place}: {error}")
-                continue
-            counts["recorded" if len(history.calls) > before else "repeated"] += 1
-            if key(reply.point) != key(reply.entry.point):
-                counts["changed"] += 1
-                console.note(
-                    f"Question {reply.entry.id} came back changed, and is recorded as "
-                    f"{describe(reply.point, history.task.space.columns)}."
-                )
-        if refusals:
-            raise InputError("\n".join([*refusals, "The sheet's other answers are recorded."]))
-        study.session.doubts.require_none()
+    with Study.open(journal) as study:
+        history = study.history
+        with study.batch():
+            for reply in _replies(cells, history):
+                try:
+                    counts.update(_record(study, reply, correct))
+                except InputError as error:
+                    refusals.append(f"{reply.place}: {error}")
+            if refusals:
+                raise InputError("\n".join([*refusals, "The sheet's other answers are recorded."]))
         facts = {name: counts[name] for name in ("recorded", "repeated", "changed")}
-        facts["pending"] = len(history.pending)
+        facts["pending"] = len(study.pending)
     text = "{recorded:,} recorded, {repeated:,} already known, {pending:,} pending.".format(**facts)
     console.summarise(text, facts, as_json)
 
 
-def sheet(session: Session, entries: list[Entry], answers: list[Any]) -> dict[str, list[Any]]:
-    """A table of questions. Those without an answer are rounded to survive a spreadsheet."""
-    space = session.history.task.space
-    columns: dict[str, list[Any]] = {name: [] for name in space.columns}
-    for entry, answer in zip(entries, answers, strict=True):
-        values = session.arguments.values(entry.point).items()
-        for (name, value), slack in zip(values, _slack(entry.point, space), strict=True):
-            shorter = (float(f"{value:.{digits}g}") for digits in _SHOWN_DIGITS)
-            shown = next((near for near in shorter if abs(near - value) <= slack), value)
-            columns[name].append(shown if answer is None and isinstance(value, float) else value)
+def answers(journal: str, output: str) -> None:
+    with Study.open(journal, read_only=True) as study:
+        _require_replaceable(output, study)
+        history = study.history
+        entries = [*history.answered.values(), *history.unanswerable.values()]
+        purposes = {_PURPOSE: [entry.purpose.value for entry in entries]}
+        tables.write_rows(output, _sheet(history, entries, _measured(history)) | purposes)
+
+
+def _record(study: Study, reply: _Reply, correct: bool) -> list[str]:
+    """Tell one reply, and say what to count it as."""
+    history = study.history
+    columns, asked = history.task.columns, history.entries[reply.id].point
+    changed = key(reply.point) != key(asked)
+    point = columns.values(reply.point) if changed else None
+    is_new = study.tell(reply.id, reply.outcome, correct=correct, point=point)
+    if changed:
+        described = columns.describe(reply.point)
+        console.note(f"Question {reply.id} came back changed, and is recorded as {described}.")
+    elif is_new and reply.outcome.answer is Answer.FAILED:
+        console.note(f"Question {reply.id} is recorded as a failure: {reply.outcome.detail}.")
+    return ["recorded" if is_new else "repeated", *["changed"] * changed]
+
+
+def _measured(history: History) -> tuple[str, ...]:
+    """The criteria, and whatever else the oracle measured."""
+    names = dict.fromkeys(history.criteria.names)
+    for entry in history.entries.values():
+        names.update(dict.fromkeys(_measurements(entry, history)))
+    return tuple(names)
+
+
+def _measurements(entry: Entry, history: History) -> dict[str, Any]:
+    """A lone number belongs to the only criterion. With none, it is just a yes or a no."""
+    measured, names = entry.measurements or {}, history.criteria.names
+    if measured.keys() == {VALUE} and len(names) <= 1:
+        return dict.fromkeys(names, measured[VALUE])
+    return measured
+
+
+def _sheet(history: History, entries: list[Entry], measured: tuple[str, ...]) -> dict[str, Any]:
+    """A table of questions, with whatever is known about each."""
+    columns, space = history.task.columns, history.task.space
+    rows = [
+        sheets.shown(e.point, columns, space) if e.answer is None else columns.json_values(e.point)
+        for e in entries
+    ]
+    results = [_measurements(entry, history) for entry in entries]
     return {
-        tables.own_name("id", space.columns): [entry.id for entry in entries],
-        **columns,
-        tables.own_name("answer", space.columns): answers,
+        tables.own_name("id", columns.names): [entry.id for entry in entries],
+        **{name: [row[name] for row in rows] for name in columns.names},
+        **{
+            tables.measurement_name(name, columns.names): [_cell(r.get(name)) for r in results]
+            for name in measured
+        },
+        tables.own_name("answer", columns.names): [
+            None if entry.answer is None else entry.answer.value for entry in entries
+        ],
     }
 
 
-def _slack(point: Floats, space: Space) -> Floats:
-    slack = np.minimum(_SAME_OF_VALUE * np.abs(point), _SAME_OF_SPREAD * space.scale)
-    return np.where(space.steps > 0, np.minimum(slack, space.steps / 4), slack)
+def _cell(measurement: float | None) -> float | None:
+    return None if measurement is None or math.isnan(measurement) else measurement
 
 
-def _replies(cells: tables.Cells, history: History) -> Iterator[_Reply]:
-    space = history.task.space
-    ids, words = (cells.text(tables.own_name(name, space.columns)) for name in ("id", "answer"))
-    filled = [row for row, word in enumerate(words) if word]
-    present = [at for at, name in enumerate(space.columns) if cells.find(name)]
-    if len(present) not in (0, space.width):
-        cells.numbers(space.columns)  # names the missing column
-    returned = cells.numbers(space.columns, filled) if present and filled else None
-    for number, row in enumerate(filled):
-        id, answer = ids[row].removesuffix(".0"), Answer.of_text(words[row])
+def _replies(cells: tables.Cells, history: History) -> list[_Reply]:
+    """The rows that are filled in. A cell that cannot be read refuses them all."""
+    columns = history.task.columns
+    texts = cells.text(tables.own_name("id", columns.names))
+    outcomes = dict(enumerate(cells.outcomes(columns.names, history.criteria)))
+    filled = {row: outcome for row, outcome in outcomes.items() if outcome is not None}
+    ids = {row: texts[row].removesuffix(".0") for row in filled}
+    for row, id in ids.items():
         if not id.isdecimal() or int(id) not in history.entries:
-            raise InputError(f"{cells.place(row)}: the journal has no question {ids[row]!r}")
-        if answer is Answer.FAILED:
-            raise InputError(
-                f"{cells.place(row)}: {words[row]!r} is not yes, no or skip. Nothing was recorded"
-            )
-        entry = history.entries[int(id)]
-        point = entry.point
-        if returned is not None:
-            returned[number] = space.representable(returned[number])
-            same = np.abs(returned[number] - point) <= _slack(point, space)
-            point = np.where(same, point, returned[number])
-        yield _Reply(cells.place(row), entry, answer, point)
+            raise InputError(f"{cells.place(row)}: the journal has no question {texts[row]!r}")
+    asked = np.array([history.entries[int(id)].point for id in ids.values()])
+    points = sheets.returned(cells, list(filled), asked, columns, history.task.space)
+    return [
+        _Reply(cells.place(row), int(ids[row]), outcome, point)
+        for (row, outcome), point in zip(filled.items(), points, strict=True)
+    ]
 
 
-def require_told(path: str, history: History) -> None:
-    """Refuse to write over a sheet that is the only copy of some answer."""
-    if not os.path.isfile(path):
+def _require_replaceable(path: str, study: Study) -> None:
+    """Refuse to write over a file, unless it is a sheet that holds nothing the journal lacks."""
+    tables.check_output(path, study.inputs, rows=0)
+    if path in ("-", "/dev/stdout") or not os.path.isfile(path) or not os.path.getsize(path):
         return
+    history = study.history
     try:
         cells = tables.read_cells(path)
-        words = cells.text(tables.own_name("answer", history.task.space.columns))
-    except InputError:  # not a sheet of questions
-        return
-    with contextlib.suppress(InputError):
-        replies = _replies(cells, history) if any(words) else ()
-        if all(_is_recorded(reply, history) for reply in replies):
-            return
-    raise InputError(
-        f"{path} holds answers that the journal does not have: run askless tell on it first, "
-        "or choose another name"
-    )
+        replies = _replies(cells, history)
+    except InputError as error:
+        raise InputError(
+            f"{path} may hold answers or other work, so it is not replaced: delete it or choose "
+            f"another name. It does not read as a sheet of this study: {error}"
+        ) from None
+    if not all(_is_recorded(reply, history) for reply in replies):
+        raise InputError(
+            f"{path} holds answers that the journal does not have: run askless tell on it first, "
+            "or choose another name"
+        )
+    own = {*map(cells.find, _sheet(history, [], _measured(history))), _PURPOSE}
+    added = [repr(name) for name in cells.names if name not in own and any(cells.columns[name])]
+    if added or cells.source.has_other_sheets:
+        raise InputError(
+            f"{path} holds {', '.join(added) or 'other sheets'}, which the journal does not keep: "
+            "delete the file or choose another name"
+        )
 
 
 def _is_recorded(reply: _Reply, history: History) -> bool:
-    recorded = history.answered.get(key(reply.point), reply.entry)
-    voted = history.task.noise and reply.entry.calls  # one answer of the several that are needed
-    return recorded.answer is reply.answer or bool(voted)
+    entry = history.entries[reply.id]
+    if history.task.noise and entry.calls:  # one answer of the several that are needed
+        return True
+    recorded = history.answered.get(key(reply.point), entry)
+    if not reply.outcome.measurements or reply.outcome.answer is Answer.FAILED:
+        return recorded.answer is reply.outcome.answer
+    known = _measurements(recorded, history)
+    return all(
+        math.isclose(value, known.get(name, math.nan))
+        for name, value in reply.outcome.measurements.items()
+    )

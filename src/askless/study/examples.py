@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from askless.columns import default_names
+from askless.columns import Columns, default_names
 from askless.errors import InputError
 from askless.journal import Task
 from askless.points import Floats
@@ -17,9 +16,11 @@ from askless.results.coverage import examples_needed
 from askless.space.options import given_limits, require_inside
 from askless.study.holdout import Split
 from askless.study.options import Options
-from askless.tables import Table, empty_table
+from askless.tables import Parts, Table, empty_table, matching
 
 _SMALLEST_DRAWN_EPSILON = 1e-4  # about 600,000 draws
+_MOST_EMPTY_DRAWS = 1000
+_WHAT = "the drawn examples"
 
 
 class Drawer:
@@ -36,32 +37,50 @@ class Drawer:
         parameters = inspect.signature(draw).parameters.values()
         positional = [p for p in parameters if p.kind <= p.VAR_POSITIONAL]
         self._arguments = sum(p.default is p.empty for p in positional) or min(1, len(positional))
-        self.first: Table | None = None
+        self._description: Columns | None = None
+
+    def first(self, counts: Sequence[int]) -> Table:
+        """Separate draws of these sizes, under one description that knows all their levels."""
+        parts = Parts(_WHAT)
+        for count in counts:
+            self._fill(parts, count)
+        table = self._options.table(parts.joined(), _WHAT)
+        self._description = table.description
+        if table.kept is None:
+            return table
+        by_draw = np.split(table.values, np.searchsorted(table.kept, np.cumsum(counts)[:-1]))
+        whole = (
+            np.vstack([rows, self.more(count - len(rows))])
+            for rows, count in zip(by_draw, counts, strict=True)
+        )
+        return Table.of(np.vstack(list(whole)), table.description)
 
     def more(self, count: int) -> Floats:
-        """Exactly `count` examples. The function may return fewer than it is asked for."""
-        parts, missing, empty_draws = [], count, 0
-        while missing > 0:
-            table = self._table(missing)
-            self.first = self.first or table
-            if table.columns != self.first.columns:
-                raise InputError(
-                    f"the drawing function gave the columns {self.first.columns}, "
-                    f"and then {table.columns}"
-                )
-            empty_draws = 0 if len(table.values) else empty_draws + 1
-            if empty_draws == 1000:
-                raise InputError("the drawing function returned no example 1,000 times in a row")
-            parts.append(table.values[:missing])
-            missing -= len(parts[-1])
-        return np.vstack(parts)
+        """Exactly `count` further examples. Those with a gap or a new level are passed over."""
+        assert self._description is not None
+        rows = np.empty((0, len(self._description)))
+        for _ in range(_MOST_EMPTY_DRAWS):
+            if len(rows) == count:
+                return rows
+            parts = Parts(_WHAT)
+            self._fill(parts, count)
+            table = matching(parts.joined(), self._description, what=_WHAT)
+            rows = np.vstack([rows, table.values])[:count]
+        raise InputError("nearly every drawn example has a gap, or a level not seen before")
 
-    def _table(self, count: int) -> Table:
+    def _fill(self, parts: Parts, missing: int) -> None:
+        """The function may return fewer examples than it is asked for."""
+        empty_draws = 0
+        while missing > 0:
+            added = parts.add(self._call(missing), missing)
+            missing, empty_draws = missing - added, 0 if added else empty_draws + 1
+            if empty_draws == _MOST_EMPTY_DRAWS:
+                raise InputError("the drawing function returned no example 1,000 times in a row")
+
+    def _call(self, count: int) -> Any:
         if self._arguments == 0:
-            drawn = [self._draw() for _ in range(count)]
-        else:
-            drawn = self._draw(count) if self._arguments == 1 else self._draw(self._rng, count)
-        return self._options.table(drawn, "the drawn examples")
+            return [self._draw() for _ in range(count)]
+        return self._draw(count) if self._arguments == 1 else self._draw(self._rng, count)
 
 
 def region_task(examples: Any, options: Options) -> tuple[Task, Drawer | None]:
@@ -70,12 +89,7 @@ def region_task(examples: Any, options: Options) -> tuple[Task, Drawer | None]:
     if callable(examples):
         drawer, needed = Drawer(examples, options), examples_needed(options.epsilon, options.delta)
         drawn = 6 * needed
-        # Each part is drawn by itself, since a part of a sorted batch would be no fair sample.
-        rows = np.vstack([drawer.more(drawn), drawer.more(drawn // 3)])
-        # The box of n examples misses a share of about 2 * columns / n of the next ones.
-        boxed = 0 if options.bounds is not None else int(8 * rows.shape[1] / options.epsilon)
-        assert drawer.first is not None
-        table = replace(drawer.first, values=np.vstack([rows, drawer.more(max(2 * needed, boxed))]))
+        table = _drawn(drawer, drawn, 2 * needed, options)
     elif examples is None:
         table = _no_examples(options)
     else:
@@ -90,13 +104,22 @@ def region_task(examples: Any, options: Options) -> tuple[Task, Drawer | None]:
     ), drawer
 
 
+def _drawn(drawer: Drawer, held_out: int, learned: int, options: Options) -> Table:
+    # Each part is drawn by itself, since a part of a sorted batch would be no fair sample.
+    table = drawer.first([held_out, held_out // 3, learned])
+    # The box of n examples misses a share of about 2 * columns / n of the next ones.
+    boxed = 0 if options.bounds is not None else int(8 * len(table.columns) / options.epsilon)
+    rows = np.vstack([table.values, drawer.more(max(0, boxed - learned))])
+    return Table.of(rows, table.description)
+
+
 def _no_examples(options: Options) -> Table:
     bounds = options.limits
     named = isinstance(bounds, Mapping) or options.columns is not None
     if options.columns is not None:
         columns = tuple(options.columns)
     elif isinstance(bounds, Mapping):
-        columns = tuple(map(str, bounds))
+        columns = tuple(dict.fromkeys(map(str, [*bounds, *(options.levels or ())])))
     elif isinstance(bounds, tuple | list | np.ndarray) and len(bounds) == 2:
         columns = default_names(max(map(np.size, bounds)))
     else:

@@ -6,7 +6,15 @@ Importing this package imports no table library: the modules that need polars ar
 from askless.columns import default_names
 from askless.tables.attaching import attach
 from askless.tables.cells import Cells
-from askless.tables.marks import Marks, origin_of, own_name, read_answers, read_labels, read_marks
+from askless.tables.joining import Parts
+from askless.tables.marks import (
+    Marks,
+    measurement_name,
+    origin_of,
+    own_name,
+    read_labels,
+    read_outcomes,
+)
 from askless.tables.options import ReadOptions
 from askless.tables.output import atomic_output, check_output
 from askless.tables.reading import as_table, empty_table, matching, named, read_cells, read_table
@@ -19,6 +27,7 @@ __all__ = [
     "SOURCE_COLUMN",
     "Cells",
     "Marks",
+    "Parts",
     "ReadOptions",
     "Table",
     "as_table",
@@ -28,13 +37,13 @@ __all__ = [
     "default_names",
     "empty_table",
     "matching",
+    "measurement_name",
     "named",
     "origin_of",
     "own_name",
-    "read_answers",
     "read_cells",
     "read_labels",
-    "read_marks",
+    "read_outcomes",
     "read_table",
     "write_labelled",
     "write_rows",

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from askless.answers import Outcome
 from askless.columns import find_column
+from askless.criteria import Criteria
 from askless.errors import InputError
 from askless.points import Floats
 from askless.tables.table import pick_columns
@@ -55,6 +57,12 @@ class Cells:
             place = self.place(row if rows is None else rows[row])
             raise InputError(f"{place}, column {names[at]!r}: the value is missing")
         return values
+
+    def outcomes(self, columns: Sequence[str], criteria: Criteria) -> list[Outcome | None]:
+        """What is filled in beside these columns in each row."""
+        from askless.tables.outcomes import outcomes_in
+
+        return outcomes_in(self.source, columns, criteria)
 
     def place(self, row: int) -> str:
         """The file and line of a row, for a message."""

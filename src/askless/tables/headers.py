@@ -28,7 +28,8 @@ def may_be_short(header: Sequence[str], rows: Rows) -> str:
         return ""
     return (
         "is a cell shorter than every row, and the rows' last cell is empty. If the rows start "
-        "with row names, as from R, add a name to the start of the header; if not, add one to its end"
+        "with row names, as from R, add a name to the start of the header; if not, add one to its "
+        "end"
     )
 
 

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from askless.answers import Answer, Answered
+from askless.answers import Answer, Outcome
 from askless.columns import find_column
+from askless.criteria import Criteria
 from askless.errors import InputError
-from askless.points import Bools
+from askless.points import Bools, Floats
 from askless.tables.table import FAILS_COLUMN, LABEL_COLUMN, SOURCE_COLUMN, Table, Verdicts
 
 if TYPE_CHECKING:
@@ -27,6 +28,12 @@ _SOURCES = {"asked": 1, "estimated": 2}
 def own_name(name: str, columns: Sequence[str]) -> str:
     """The name of a column that askless adds to a sheet, kept apart from the user's columns."""
     return name if find_column(name, columns) is None else f"askless_{name}"
+
+
+def measurement_name(name: str, columns: Sequence[str]) -> str:
+    """The name of the column that holds a measurement."""
+    is_taken = find_column(name, ["id", "answer"]) is not None
+    return f"askless_measured_{name}" if is_taken else own_name(name, columns)
 
 
 class Marks(NamedTuple):
@@ -58,28 +65,30 @@ def read_labels(table: Table) -> Marks:
     return Marks(verdicts, sources == _SOURCES["asked"], sources == _SOURCES["estimated"], fails)
 
 
-def read_marks(table: Table) -> tuple[Verdicts, Bools]:
-    return read_labels(table)[:2]
-
-
-def read_answers(table: Table) -> list[Answered]:
-    """The rows with a yes or no under `answer`, or a labelled table's asked rows.
+def read_outcomes(table: Table, criteria: Criteria) -> list[tuple[Floats, Outcome]]:
+    """The points with a yes, a no or measurements, or else a labelled table's asked rows.
 
     Inferred labels are never taken for answers: they hold only under their own assumption.
     """
-    name, names = own_name("answer", table.columns), _source(table).names
-    if find_column(name, names) is None and find_column(LABEL_COLUMN, names) is not None:
-        verdicts, asked = read_marks(table)
-        rows = np.flatnonzero(asked & (verdicts != 0))
-        return [Answered(np.array(table.values[row]), bool(verdicts[row] > 0)) for row in rows]
-    answers = []
-    for row, word in enumerate(word for words in _words(table, name) for word in words):
-        answer = Answer.of_text(word.removesuffix(".0"))
-        if answer is Answer.YES or answer is Answer.NO:
-            answers.append(Answered(np.array(table.values[row]), answer is Answer.YES))
-        elif word not in ("", "skip", "failed", "unknown"):
-            raise _unreadable(table, row, word, "yes, no, skip or empty")
-    return answers
+    from askless.tables.outcomes import outcomes_in
+
+    source, columns = _source(table), table.columns
+    results = [own_name("answer", columns), *(measurement_name(n, columns) for n in criteria.names)]
+    has_results = any(find_column(name, source.names) for name in results)
+    if not has_results and find_column(LABEL_COLUMN, source.names):
+        marks = read_labels(table)
+        outcomes = {
+            row: Outcome(Answer.YES if marks.verdicts[row] > 0 else Answer.NO)
+            for row in np.flatnonzero(marks.asked & (marks.verdicts != 0)).tolist()
+        }
+    else:
+        outcomes = {
+            row: outcome
+            for row, outcome in enumerate(outcomes_in(source, columns, criteria))
+            if outcome is not None and outcome.answer in (Answer.YES, Answer.NO)
+        }
+    at = table.spread(np.arange(len(table.values)), -1)
+    return [(np.array(table.values[at[row]]), o) for row, o in outcomes.items() if at[row] >= 0]
 
 
 def origin_of(table: Table) -> dict[str, Any] | None:

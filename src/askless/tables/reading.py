@@ -14,6 +14,7 @@ from askless.errors import InputError
 from askless.tables import arrays
 from askless.tables.cells import Cells
 from askless.tables.choices import Choices, LevelsOption, kind_notes
+from askless.tables.joining import are_records, frame_library
 from askless.tables.options import DETECT, FilePath, ReadOptions, format_of
 from askless.tables.table import Table, is_added, pick_columns
 
@@ -56,8 +57,8 @@ def read_table(
 
 def matching(
     data: Any,
-    description: Any,
-    named: bool = True,
+    description: Columns,
+    *,
     options: ReadOptions = DETECT,
     what: str = "points",
 ) -> Table:
@@ -65,8 +66,6 @@ def matching(
 
     A row is not kept if it has a gap, an unknown level, or a value with no logarithm under `log`.
     """
-    if not isinstance(description, Columns):  # SHIM
-        description = Columns.of_numbers(description, named=named)
     if isinstance(data, Table) and data.description == description:
         return data
     source = source_of(data) if isinstance(data, Table) else _source(data, what, options)
@@ -142,20 +141,10 @@ def _described(source: Source, choices: Choices, settled: Mapping[str, Column]) 
     given = choices.given_levels(chosen or source.names)
     settled = {**settled, **{name: given_levels(source, kind) for name, kind in given.items()}}
     kinds, left_out = describe(source, chosen, settled)
-    if not TEXT_COLUMNS:  # SHIM
-        left_out += [kind.name for kind in kinds if not isinstance(kind, Number)]
-        kinds = [kind for kind in kinds if isinstance(kind, Number)]
-        if not kinds:
-            raise InputError(f"{source.what} has no column of numbers")
     integer = source.is_array and all(_is_integer(source, kind) for kind in kinds)
     description = Columns(choices.with_logs(kinds), not source.is_array, integer, tuple(left_out))
     table = new_table(source, description)
-    if not TEXT_COLUMNS and table.gaps:  # SHIM
-        raise InputError(f"{source.what}: a value is missing")
     return replace(table, notes=(*table.notes, *kind_notes(description)))
-
-
-TEXT_COLUMNS = bool(os.environ.get("ASKLESS_TEXT_COLUMNS"))  # SHIM
 
 
 def _is_integer(source: Source, kind: Column) -> bool:
@@ -194,7 +183,7 @@ def _matching_names(source: Source, description: Columns) -> tuple[str, ...]:
 def _require_count(count: int, description: Columns, what: str) -> None:
     if count != len(description):
         raise InputError(
-            f"the {what} have {count} columns, and need {len(description)}: "
+            f"{what}: there are {count} columns, and need {len(description)}: "
             f"{', '.join(description.names)}"
         )
 
@@ -203,9 +192,8 @@ def _source(data: Any, what: str, options: ReadOptions) -> Source | np.ndarray:
     """An array of numbers stays one, so that it needs no table library."""
     if isinstance(data, str | os.PathLike):
         return _open(data, options)
-    library = _frame_library(data)
-    are_records = isinstance(data, list | tuple) and bool(data) and isinstance(data[0], Mapping)
-    if library is None and not are_records:
+    library = frame_library(data)
+    if library is None and not are_records(data):
         array = arrays.two_dimensional(data, what)
         return array if arrays.holds_numbers(array) else _as_source(array, what)
     from askless.tables.frames import FrameSource
@@ -228,12 +216,3 @@ def _open(path: FilePath, options: ReadOptions) -> Source:
 
     readers = {"parquet": ParquetSource, "xlsx": WorkbookSource}
     return readers.get(format_of(path) or "csv", DelimitedSource)(path, options)
-
-
-def _frame_library(data: Any) -> str | None:
-    for kind in type(data).__mro__:
-        if kind.__name__ in ("DataFrame", "LazyFrame", "Table", "RecordBatch"):
-            library = kind.__module__.partition(".")[0]
-            if library in ("pandas", "polars", "pyarrow"):
-                return library
-    return None

@@ -53,6 +53,7 @@ class Source(ABC):
     declared: Mapping[str, Levels] = {}  # the levels that a column's type lists
     objects: Mapping[str, Sequence[Any]] = {}  # the Python values behind a column's text
     zones: Mapping[str, str] = {}  # offsets from UTC that a column's type does not hold
+    has_other_sheets = False
     is_file = True
     is_array = False
     is_pandas = False

@@ -4,21 +4,19 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import InitVar, dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from askless.columns import Columns, column_position, default_names, find_column
+from askless.columns import Columns, column_position
 from askless.columns.names import folded, listed
 from askless.errors import InputError
 from askless.points import Floats, Indices
 
 if TYPE_CHECKING:
     from askless.tables.source import Source
-
-__all__ = ["default_names", "find_column"]
 
 MAX_COLUMNS = 1000
 LABEL_COLUMN = "askless_label"
@@ -38,24 +36,6 @@ class Table:
     notes: tuple[str, ...] = ()  # sentences on what was detected
     kept: Indices | None = None  # where each point is in the input; None if no row has a gap
     gaps: int = 0  # the rows that are not kept
-    columns: InitVar[Any]  # SHIM
-    named: InitVar[Any]  # SHIM
-    integer: InitVar[Any]  # SHIM
-
-    def __post_init__(self, columns: Any, named: Any, integer: Any) -> None:  # SHIM
-        if isinstance(columns, tuple) and (columns, named) != (self.columns, self.named):
-            kinds = tuple(
-                replace(k, name=n) for k, n in zip(self.description.kinds, columns, strict=True)
-            )
-            object.__setattr__(self, "description", Columns(kinds, named, integer))
-
-    @property
-    def integer(self) -> bool:  # SHIM
-        return self.description.integer
-
-    @property
-    def single(self) -> tuple[bool, ...]:  # SHIM
-        return tuple(self.description.single.tolist())
 
     @classmethod
     def of(

@@ -31,6 +31,7 @@ class WorkbookSource(FileSource):
                     if sheet.typ == calamine.SheetTypeEnum.WorkSheet
                     and (options.sheet or sheet.visible == calamine.SheetVisibleEnum.Visible)
                 ]
+                self.has_other_sheets = len(book.sheet_names) > 1
                 name, cells, self._layout = self._choose(book, sheets, options)
         except calamine.CalamineError as error:
             raise InputError(f"cannot read {self.what} as a workbook: {error}") from error
@@ -80,9 +81,9 @@ class WorkbookSource(FileSource):
         for at, name in enumerate(self.names, self._left):
             if name in names and at in self._uncalculated:
                 raise InputError(
-                    f"{self.what}, cell {self._uncalculated[at]} in column {name!r} holds a formula "
-                    "that was never calculated. Open the workbook in a spreadsheet program, "
-                    "recalculate and save it, or leave the column out with the columns option"
+                    f"{self.what}, cell {self._uncalculated[at]} in column {name!r} holds a "
+                    "formula that was never calculated. Recalculate and save the workbook in a "
+                    "spreadsheet program, or leave the column out with the columns option"
                 )
 
     def _types_in(self, at: int) -> set[type]:
