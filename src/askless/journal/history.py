@@ -191,7 +191,8 @@ class History:
         columns, entry = self.task.columns, self.answered.get(key(point))
         numeric = all(isinstance(kind, Number) for kind in columns.kinds)
         shown: Any = point if numeric else columns.values(point)
-        pair = Measured(columns.one(point) if self.task.job == "minimize" else shown, answer)
+        shown = columns.one(point) if self.task.job == "minimize" else shown
+        pair = Measured(shown, answer)
         pair.measurements = entry.measurements if entry and self.criteria.names else None
         return pair
 

@@ -32,6 +32,8 @@ class Findings:
     def of(cls, journal: str | os.PathLike[str], result: Labels | Region | None) -> Findings:
         with Study.open(journal, read_only=True) as study:
             history = study.history
+            if history.task.job == "minimize":
+                raise InputError("a report draws labels or a region: askless status shows the sets")
             calls = [entry for entry, _ in history.calls if entry.purpose is not Purpose.KNOWN]
             if result is not None:
                 _require_same_task(result, history, journal)
