@@ -53,7 +53,6 @@ def space_of(
     bounds: Bounds | None = None,
     steps: ByColumn | None = None,
     margin: ByColumn | None = None,
-    single: Sequence[bool] | None = None,
     for_region: bool = False,
 ) -> Space:
     """The space of these finite rows. With no rows, `bounds` must cover every column of numbers.
@@ -76,7 +75,7 @@ def space_of(
         given=given,
         steps=chosen_steps,
         margin=options.given_margins(margin, columns),
-        single=columns.single if single is None else np.array(single, dtype=bool),
+        single=columns.single,
         log=columns.log,
         opened=opened,
     )

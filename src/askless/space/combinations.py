@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askless.points import Bools, Floats, Indices, blocks
+from askless.space.flat import freeze
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +19,9 @@ class Combinations:
 
     categorical: Bools
     codes: Floats
+
+    def __post_init__(self) -> None:
+        freeze(self)
 
     @classmethod
     def among(cls, rows: Floats, categorical: Bools) -> Combinations:

@@ -9,6 +9,14 @@ import numpy as np
 from askless.points import Bools, Floats, Indices
 
 
+def freeze(instance: object) -> None:
+    """Swap its arrays for read-only copies: choosers see the space that proofs rest on."""
+    for name, value in vars(instance).items():
+        if isinstance(value, np.ndarray):
+            vars(instance)[name] = copy = value.copy()
+            copy.flags.writeable = False
+
+
 @dataclass(frozen=True, eq=False)
 class Flat:
     """The affine span of the data: `point = point[free] @ slopes + offset`, up to `tolerance`.
@@ -20,6 +28,9 @@ class Flat:
     slopes: Floats
     offset: Floats
     tolerance: Floats
+
+    def __post_init__(self) -> None:
+        freeze(self)
 
     @classmethod
     def full(cls, width: int) -> Flat:

@@ -12,7 +12,7 @@ import numpy as np
 from askless.points import Bools, Floats, extent
 from askless.space import stored as json_form
 from askless.space.combinations import Combinations
-from askless.space.flat import Flat
+from askless.space.flat import Flat, freeze
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +50,7 @@ class Space:
         for name in ("categorical", "log"):
             if not len(getattr(self, name)):
                 object.__setattr__(self, name, np.zeros(self.width, dtype=bool))
+        freeze(self)
 
     @property
     def width(self) -> int:

@@ -13,6 +13,7 @@ from askless.assumptions.protocol import (
     Certificate,
     Closure,
     ClosureView,
+    Export,
     Guide,
     Inequalities,
     Transcript,
@@ -51,6 +52,11 @@ class Categories(Layer):
 
     def outlook(self, space: Space) -> str | None:
         return self.inner.outlook(check.inner_space(space, 0)) if space.parts else None
+
+    def exports_of(self, closure: Closure) -> frozenset[Export]:
+        assert isinstance(closure, CategoriesClosure)
+        each = [self.inner.exports_of(child.closure) for _, child in closure.answered()]
+        return frozenset.intersection(*each or [self.exports])
 
     def inequalities(self, closure: Closure, max_rows: int, targets: Floats) -> list[Inequalities]:
         assert isinstance(closure, CategoriesClosure)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Mapping
 from functools import reduce
 from typing import Any
@@ -48,7 +47,10 @@ class EachCriterion(Assumption):
 
     @property
     def exports(self) -> frozenset[Export]:
-        return reduce(operator.and_, (inner.exports for inner in self.inners.values()))
+        return frozenset.intersection(*(inner.exports for inner in self.inners.values()))
+
+    def exports_of(self, closure: Closure) -> frozenset[Export]:
+        return frozenset.intersection(*(a.exports_of(own) for a, own in self._pairs(closure)))
 
     def inequalities(self, closure: Closure, max_rows: int, targets: Floats) -> list[Inequalities]:
         def each(rows: int) -> list[list[Inequalities]]:

@@ -11,6 +11,7 @@ from askless.assumptions.protocol import (
     Certificate,
     Closure,
     ClosureView,
+    Export,
     Guide,
     Inequalities,
     Transcript,
@@ -58,6 +59,10 @@ class Recoded(Layer):
 
     def outlook(self, space: Space) -> str | None:
         return self.inner.outlook(self._new_coding(space).inner)
+
+    def exports_of(self, closure: Closure) -> frozenset[Export]:
+        assert isinstance(closure, RecodedClosure)
+        return self.inner.exports_of(closure.child.closure)
 
     def inequalities(self, closure: Closure, max_rows: int, targets: Floats) -> list[Inequalities]:
         assert isinstance(closure, RecodedClosure)

@@ -46,7 +46,7 @@ class Coding(ABC):
 
 @dataclass(frozen=True, eq=False)
 class RecodedSpace(Space):
-    """Its grid holds the codes of the outer grid, so a chooser plans the very point that is asked."""
+    """Its grid holds the codes of the outer grid, so a chooser plans just what is asked."""
 
     coding: Any = field(default=None, repr=False)
 
