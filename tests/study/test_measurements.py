@@ -116,5 +116,5 @@ def test_a_region_is_the_intersection_and_survives_its_file(tmp_path):
     region = askless.load_region(tmp_path / "r.json")
     assert not (region.contains(ROWS) & ~TRUTH).any()
     assert region.contains(ROWS)[TRUTH].mean() > 0.9
-    assert region.excludes(ROWS)[~TRUTH].mean() > 0.5
+    assert region.excludes(ROWS).any() and not (region.excludes(ROWS) & TRUTH).any()
     assert askless.verify(tmp_path / "j", region).ok

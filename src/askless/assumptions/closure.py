@@ -95,8 +95,6 @@ class Closure(ABC):
         A claim may be false, or repeat an answer. Either needs no support, and neither is an
         error. By default this is a list with each point's `Proof`, or None where it has none.
         """
-        if hasattr(self, "_verify"):  # SHIM
-            return self.verify(points, verdicts)
         claims = zip(points, verdicts.tolist(), self.infer(points) == verdicts, strict=True)
         return [self.explain(point, claim) if forced else None for point, claim, forced in claims]
 
@@ -121,18 +119,6 @@ class Closure(ABC):
 
     def take_hint(self, hint: Any) -> None:  # noqa: B027
         """A guide's suggestion of where to look for proofs. It may be nonsense."""
-
-    def estimate(self, points):  # SHIM
-        return self.lean(points)
-
-    def verify(self, points, verdicts):  # SHIM
-        repeats = locate(points, self.points)
-        asked = repeats >= 0
-        confirmed = np.zeros(len(points), dtype=bool)
-        confirmed[asked] = self.answers[repeats[asked]] == (verdicts[asked] == YES)
-        if len(self.points) and not asked.all():
-            confirmed[~asked] = self._verify(points[~asked], verdicts[~asked])
-        return confirmed
 
     def view(self) -> ClosureView:
         """What choosers get. A closure with more to show returns a subclass."""
@@ -164,9 +150,6 @@ class ClosureView:
 
     def infer(self, points: Floats, only: int | None = None) -> Verdicts:
         return self.__closure.infer(points, only)
-
-    def __getattr__(self, name):  # SHIM
-        return getattr(self.__closure, name)
 
     def hint(self, hint: Any) -> None:
         self.__closure.take_hint(hint)

@@ -83,6 +83,7 @@ class Assumption(ABC):
     def closure(self, space: Space) -> Closure:
         """An empty closure. Raises `InputError` if the assumption does not fit the space."""
 
+    @abstractmethod
     def check(
         self, transcript: Transcript, points: Floats, verdicts: Verdicts, certificate: Certificate
     ) -> Bools:
@@ -90,7 +91,6 @@ class Assumption(ABC):
 
         It uses no solver and no closure, and a bad certificate can only fail.
         """
-        return certificate  # SHIM: becomes abstract
 
     @final
     def confirms(
@@ -105,7 +105,7 @@ class Assumption(ABC):
 
     def guide(self, view: ClosureView) -> Guide | None:
         """How to choose questions. None leaves it to the default: see `choosing.guide_of`."""
-        return view._ClosureView__closure  # SHIM: becomes None
+        return None
 
     @property
     def exports(self) -> frozenset[Export]:
@@ -118,15 +118,15 @@ class Assumption(ABC):
 
     def inequalities(self, closure: Closure, max_rows: int, targets: Floats) -> list[Inequalities]:
         """For each combination of levels, at most `max_rows` rows that hold many `targets`."""
-        return [Inequalities(*closure.inequalities(max_rows, targets))]  # SHIM: not implemented
+        raise NotImplementedError
 
     def boxes(self, closure: Closure) -> tuple[Floats, Floats]:
         """The forced-yes set as a union of boxes: their lower corners and their upper corners."""
-        return closure.boxes()  # SHIM: not implemented
+        raise NotImplementedError
 
     def forces_box(self, closure: Closure, lower: Floats, upper: Floats) -> bool:
         """True only if every point of this box is forced yes."""
-        return closure.forces_box(lower, upper)  # SHIM: not implemented
+        raise NotImplementedError
 
     @property
     def shares_categories(self) -> bool:
@@ -181,6 +181,6 @@ class Assumption(ABC):
 class Shape(Assumption):
     """An assumption that can be joined to `Monotone` by `&`."""
 
+    @abstractmethod
     def with_directions(self, directions: Floats) -> Assumption:
         """This shape, knowing +1, -1 or 0 for each column. `&` adds plain dominance to it."""
-        raise NotImplementedError  # SHIM: becomes abstract

@@ -131,7 +131,7 @@ class Audit:
         return found
 
     def final(self) -> Ask | None:
-        if not self.most_left:
+        if not self.most_left or self._job.sample().is_empty:
             return None
         self._plan_final()
         if self._wanted <= 0:  # a draw that got no answer leaves a shortfall

@@ -21,8 +21,8 @@ from askless.study.examples import Drawer, region_task
 from askless.study.holdout import Split
 from askless.study.job import Job
 from askless.study.known import add_known, read_known
-from askless.study.minimizing import MinimizeJob, known_sets, minimize_task
 from askless.study.labelling import LabelJob, levels_note
+from askless.study.minimizing import MinimizeJob, known_sets, minimize_task
 from askless.study.options import Options
 from askless.study.regions import RegionJob
 from askless.study.session import Session

@@ -42,6 +42,11 @@ class Sample(ABC):
         self._history = history
         self._seed = [history.task.seed, history.stale_to, history.lessons, 3]
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether the result claims nothing beyond the answers themselves."""
+        return False
+
     @abstractmethod
     def shortfall(self, target: float) -> int:
         """About how many more draws bring the bound down to this, if the pending ones agree."""
@@ -66,6 +71,10 @@ class RowSample(Sample):
         self._whole = history.task.row_count + len(history.task.gaps)
         earlier = self._answered_between(history.stale_to, history.audit_start())
         self._inferred = np.flatnonzero((verdicts != 0) & ~earlier)
+
+    @property
+    def is_empty(self) -> bool:
+        return not len(self._inferred)
 
     def shortfall(self, target: float) -> int:
         allowed, count = math.floor(target * self._whole), len(self._inferred)

@@ -17,8 +17,13 @@ def jittered(
     count: int,
     rng: np.random.Generator,
     bandwidth: float = BANDWIDTH,
+    axes: Floats | None = None,
 ) -> Floats:
-    """`count` noisy copies of random examples, with the same levels. They are not yet snapped."""
+    """`count` noisy copies of random examples, with the same levels. They are not yet snapped.
+
+    The noise runs along `axes`, one in each row; by default along each column, by its spread.
+    """
     centres = examples[rng.integers(len(examples), size=count)]
-    spread = np.where(getattr(space, "categorical", False), 0.0, bandwidth * space.scale)
-    return centres + spread * rng.standard_normal(centres.shape)
+    noise = rng.standard_normal((count, space.width if axes is None else len(axes)))
+    noise = noise * space.scale if axes is None else noise @ axes
+    return centres + np.where(space.categorical, 0.0, bandwidth) * noise
