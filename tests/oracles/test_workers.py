@@ -253,7 +253,7 @@ def test_dask_ends_the_servers_of_a_run(xy, pids, cluster):
     ):
         assert [o.answer for o in together(workers, range(6))] == [YES] * 6
         # Workers on another machine cannot see the run's folder, and are told in this way.
-        executor.release(workers._job.token)
+        executor.release(workers._run.token)
         assert pids.all() and not pids.alive()
 
 

@@ -13,9 +13,7 @@ import threading
 import time
 import uuid
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 
 from askless.answers import Failure, Outcome
 from askless.oracles.isolation import Recipe
@@ -23,7 +21,6 @@ from askless.oracles.protocol import Caller, failed
 from askless.points import Floats
 
 _WATCH_SECONDS = 0.05
-_RELEASE_SECONDS = 3.0
 # A worker on another machine cannot see the run end. Errs toward keeping a costly set-up.
 _IDLE_SECONDS = 600.0
 
@@ -66,76 +63,56 @@ class _Callers:
         close_all(self._by_thread.values())
 
 
-class Job:
+class Run:
     """One run. An executor of threads uses it as it is; any other pickles it into a _Visitor.
 
-    Workers on this machine learn of the run's end from a folder: each holds a file in it, and
-    gives it up once the file `open` has gone and its processes have ended.
+    Workers on this machine learn of the run's end from a temporary folder, which then goes.
     """
 
     def __init__(self, recipe: Recipe) -> None:
-        self.token = uuid.uuid4().hex
         self._recipe = recipe
         self._callers = _Callers(recipe)
-        self._folder = tempfile.TemporaryDirectory(prefix="askless-", ignore_cleanup_errors=True)
-        Path(self._folder.name, "open").touch()
-
-    def call(self, points: Floats) -> list[Outcome]:
-        return self._callers.call(points)
+        self._folder = tempfile.TemporaryDirectory(uuid.uuid4().hex, "askless-")
+        self.token, self.call = self._folder.name, self._callers.call
 
     @cached_property
     def pickled(self) -> bytes:
         return self._recipe.pickled()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _Visitor, (self.token, self._folder.name, self.pickled)
+        return _Visitor, (self.token, self.pickled)
 
     def close(self) -> None:
-        with self._folder as folder:
-            Path(folder, "open").unlink(missing_ok=True)
-            self._callers.close()
-            deadline = time.monotonic() + _RELEASE_SECONDS
-            while _is_held(Path(folder)) and time.monotonic() < deadline:
-                time.sleep(_WATCH_SECONDS / 5)
-
-
-def _is_held(folder: Path) -> bool:
-    import psutil
-
-    return any(psutil.pid_exists(int(file.name)) for file in folder.glob("[0-9]*"))
+        self._folder.cleanup()
+        self._callers.close()
 
 
 class _Visitor:
-    """A job in another process. Its recipe loads inside a task, where an error breaks no pool."""
+    """A run in another process. Its recipe loads inside a task, where an error breaks no pool."""
 
-    def __init__(self, token: str, folder: str, recipe: bytes) -> None:
-        self._token, self._folder, self._recipe = token, Path(folder), recipe
+    def __init__(self, token: str, recipe: bytes) -> None:
+        self._token, self._recipe = token, recipe
 
     def call(self, points: Floats) -> list[Outcome]:
         with _visitors_lock:
             if self._token not in _visitors:
-                callers = _visitors[self._token] = _Callers(pickle.loads(self._recipe))
-                mine = self._folder / str(os.getpid())
-                with suppress(OSError):  # the folder is another machine's or another user's
-                    mine.touch()
-                watch = (callers, mine if os.path.exists(mine) else None)
-                threading.Thread(target=self._watch, args=watch, daemon=True).start()
+                _visitors[self._token] = _Callers(pickle.loads(self._recipe))
+                watched = (_visitors[self._token], os.path.exists(self._token))
+                threading.Thread(target=self._watch, args=watched, daemon=True).start()
             callers = _visitors[self._token]
         return callers.call(points)
 
-    def _watch(self, callers: _Callers, mine: Path | None) -> None:
+    def _watch(self, callers: _Callers, sees_folder: bool) -> None:
         while not callers.closed and (
-            mine.with_name("open").exists() if mine else not callers.is_abandoned()
+            os.path.exists(self._token) if sees_folder else not callers.is_abandoned()
         ):
             time.sleep(_WATCH_SECONDS)
         release(self._token)
-        if mine:
-            mine.unlink(missing_ok=True)
 
 
-def run(job: Job | _Visitor, points: Floats, serial: int) -> list[Outcome]:
+def call(run: Run | _Visitor, points: Floats, serial: int) -> list[Outcome]:
     """One task. `serial` keeps an executor that caches results from answering a repeat itself."""
-    return job.call(points)
+    return run.call(points)
 
 
 def release(token: str) -> None:

@@ -228,14 +228,14 @@ class _OnExecutor(_Background):
         if recipe.isolated or isinstance(executor, ProcessPoolExecutor | DaskExecutor):
             recipe.pickled()
         self._executor = executor
-        self._job = remote.Job(recipe)
+        self._run = remote.Run(recipe)
         super().__init__()
         self._serials = itertools.count()
         self._tasks: set[Outcomes] = set()
 
     def _start(self, future: Outcomes, points: Floats) -> None:
         try:
-            task = self._executor.submit(remote.run, self._job, points, next(self._serials))
+            task = self._executor.submit(remote.call, self._run, points, next(self._serials))
         except Exception as error:
             self._resolve(future, error)
         else:
@@ -253,6 +253,6 @@ class _OnExecutor(_Background):
         self._abandon()
         for task in self._tasks.copy():
             task.cancel()
-        self._job.close()
+        self._run.close()
         if isinstance(self._executor, DaskExecutor):
-            self._executor.release(self._job.token)
+            self._executor.release(self._run.token)
