@@ -82,11 +82,10 @@ def test_neither_part_of_a_pair_can_lie_to_the_checker(monkeypatch, part):
     assert wrong.any() and not confirmed(both, closure, POINTS, verdicts)[wrong].any()
 
 
-def test_a_surviving_side_without_the_export_is_named():
+def test_an_export_needs_every_surviving_side():
     either = Halfspace() | Monotone([1, 1])
-    assert len(either.boxes(told(either, "corner", np.arange(60)))[0])
-    with pytest.raises(InputError, match="still allow halfspace"):
-        either.boxes(told(either, "plane", np.arange(60)))
+    assert either.exports_of(told(either, "corner", np.arange(60))) == {"boxes", "ranges"}
+    assert either.exports_of(told(either, "plane", np.arange(60))) == {"ranges"}
 
 
 @pytest.mark.parametrize("rule", ["plane", "disc", "corner"])

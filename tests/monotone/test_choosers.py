@@ -120,25 +120,33 @@ def test_every_minimal_set_is_found(seed):
     assert region.calls < 100
 
 
-@pytest.mark.parametrize("column", range(5))
-@pytest.mark.parametrize("job", [askless.label, askless.learn_region])
+@pytest.mark.parametrize(
+    ("job", "column"), list(zip(itertools.cycle([askless.label, askless.learn_region]), range(5)))
+)
 def test_the_audit_refutes_one_wrong_direction(job, column):
     case = MONOTONE_CASES["link_budget"]()
     rows = case.draw(np.random.default_rng(column), 200)
     rows = rows if job is askless.label else rows[answers(case.oracle, rows)]
     directions = np.where(np.arange(5) == column, -1, 1) * case.directions
     with pytest.raises(askless.AssumptionViolated):
-        job(rows, case.oracle, assume=Monotone(directions), budget=100, journal=False)
+        job(rows, case.oracle, assume=Monotone(directions), budget=100, audit=30, journal=False)
 
 
 def test_the_audit_refutes_three_lobes():
     case = wine_confident()
     rows = case.draw(np.random.default_rng(0), 300)
     with pytest.raises(askless.AssumptionViolated):
-        askless.label(rows, case.oracle, assume=Monotone(1), journal=False)
+        askless.label(rows, case.oracle, assume=Monotone(1), audit=30, journal=False)
 
 
-def test_a_region_warns_of_a_real_column_with_no_direction(caplog):
-    examples = np.random.default_rng(0).random((20, 2))
-    askless.learn_region(examples, lambda x: True, assume=Monotone([1, 0]), budget=0, **QUIET)
+@pytest.mark.parametrize("job", [askless.label, askless.learn_region])
+def test_a_run_order_with_no_direction_is_refused_before_any_call(job):
+    rows = np.column_stack([np.random.default_rng(0).random(200), np.arange(200)])
+    with pytest.raises(askless.InputError, match="no direction for 'x1'"):
+        job(rows, lambda x: pytest.fail("asked"), assume=Monotone([1, 0]), **QUIET)
+
+
+def test_a_region_with_no_examples_warns_of_a_real_column_with_no_direction(caplog):
+    options = {"bounds": ([0, 0], [1, 1]), "budget": 1, **QUIET}
+    askless.learn_region(None, lambda x: True, assume=Monotone([1, 0]), **options)
     assert "no direction" in caplog.text

@@ -43,10 +43,6 @@ class Both(Pair):
         self._shape, self._monotone = shape, monotone
 
     def _directed(self, space: Space) -> Assumption:
-        if type(self._shape).with_directions is Shape.with_directions:  # SHIM
-            shape, ways = type(self._shape)(), self._monotone.directions_in(space)
-            shape.closure = lambda space: self._shape.closure(space, ways)
-            return shape
         return self._shape.with_directions(self._monotone.directions_in(space))
 
     def closure(self, space: Space) -> BothClosure:

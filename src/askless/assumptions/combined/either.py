@@ -55,20 +55,23 @@ class Either(Pair):
 
     @property
     def exports(self) -> frozenset[Export]:
-        """What some side has. A given closure has it only once the other sides are refuted."""
         return self.first.exports | self.second.exports
 
+    def exports_of(self, closure: Closure) -> frozenset[Export]:
+        """What every surviving side has."""
+        return self.exports.intersection(*(side.exports for side, _ in _survivors(closure)))
+
     def inequalities(self, closure: Closure, max_rows: int, targets: Floats) -> list[Inequalities]:
-        sides = _survivors(closure, "inequalities")
+        sides = _survivors(closure)
         each = max_rows // len(sides)
         parts = [side.inequalities(own, each, targets)[0] for side, own in sides]
         return [Inequalities(np.vstack([p.A for p in parts]), np.concatenate([p.b for p in parts]))]
 
     def boxes(self, closure: Closure) -> tuple[Floats, Floats]:
-        return reduce(_overlaps, (side.boxes(own) for side, own in _survivors(closure, "boxes")))
+        return reduce(overlaps, (side.boxes(own) for side, own in _survivors(closure)))
 
     def forces_box(self, closure: Closure, lower: Floats, upper: Floats) -> bool:
-        sides = _survivors(closure, "ranges")
+        sides = _survivors(closure)
         return bool(sides) and all(side.forces_box(own, lower, upper) for side, own in sides)
 
     def default_bounds(self) -> Bounds | None:
@@ -86,25 +89,17 @@ class Either(Pair):
         return self.first.outlook(space) or self.second.outlook(space)
 
 
-def _survivors(closure: Closure, export: Export) -> list[tuple[Assumption, Closure]]:
-    """The surviving sides with their own closures, all of which must have this export."""
+def _survivors(closure: Closure) -> list[tuple[Assumption, Closure]]:
     either = cast(EitherClosure, closure)
-    sides = [(either.sides[own], own) for own in either.survivors()]
-    for side, _ in sides:
-        if export not in side.exports:
-            raise InputError(
-                f"the answers still allow {side}, which gives no {export}: use contains(), or "
-                "assume one side"
-            )
-    return sides
+    return [(either.sides[own], own) for own in either.survivors()]
 
 
-def _overlaps(first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
+def overlaps(first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
     """What two unions of boxes share, as boxes none of which lies in another."""
     if len(first[0]) * len(second[0]) > _MOST_BOXES:
         raise InputError(
-            f"the two sides' {len(first[0]):,} and {len(second[0]):,} boxes overlap in too many "
-            "ways to list: use contains(), or assume one side"
+            f"the two parts' {len(first[0]):,} and {len(second[0]):,} boxes overlap in too many "
+            "ways to list: use contains(), or learn each part alone"
         )
     width = first[0].shape[1]
     lower = np.maximum(first[0][:, None], second[0]).reshape(-1, width)

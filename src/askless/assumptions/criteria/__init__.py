@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import reduce
 from typing import Any
 
-from askless.assumptions.combined.either import _overlaps as overlaps
+from askless.assumptions.combined.either import overlaps
 from askless.assumptions.criteria import check
 from askless.assumptions.criteria.choose import CriteriaGuide
 from askless.assumptions.criteria.export import shared_inequalities

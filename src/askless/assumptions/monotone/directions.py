@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import heapq
 from itertools import chain, combinations, islice
 
 import numpy as np
 
-from askless.assumptions.monotone.dominance import count_below, covered, orient
+from askless.assumptions.monotone.dominance import covered, orient
 from askless.points import Bools, Floats
 from askless.space import Space
 
@@ -53,28 +52,4 @@ def directions_to_offer(
         oriented = orient(points, directions)
         if not covered(oriented[~answers], oriented[answers]).any():
             return {space.columns[at]: int(directions[at]) for at in np.flatnonzero(directions)}
-    return None
-
-
-def allowed_directions(points: Floats, answers: Bools) -> list[int] | None:
-    """A direction, +1 or -1, for every column that these answers do not refute, or None.
-
-    The search starts from the answers' trends and turns one column at a time, going on from
-    whichever try left the fewest noes above a yes. On more than six columns it may miss.
-    """
-    slopes = trends(points, answers) if len(points) else np.zeros(points.shape[1])
-    queue = [(0, 0.0, tuple(1 if slope >= 0 else -1 for slope in slopes))]
-    tried: set[tuple[int, ...]] = set()
-    while queue and len(tried) < _MOST_TRIES:  # SHIM
-        *_, directions = heapq.heappop(queue)
-        if directions in tried:
-            continue
-        tried.add(directions)
-        oriented = points * directions
-        clashes = int(count_below(oriented[~answers], oriented[answers]).sum())
-        if not clashes:
-            return list(directions)
-        for column, slope in enumerate(slopes):
-            turned = (*directions[:column], -directions[column], *directions[column + 1 :])
-            heapq.heappush(queue, (clashes, abs(slope), turned))
     return None

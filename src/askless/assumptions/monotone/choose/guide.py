@@ -6,7 +6,7 @@ import numpy as np
 
 from askless.assumptions.choosing.jitter import jittered
 from askless.assumptions.monotone.choose.labelling import LabelChooser
-from askless.assumptions.monotone.choose.model import Committee, fit
+from askless.assumptions.monotone.choose.model import REFERENCE_POINTS, BoundaryModel
 from askless.assumptions.monotone.choose.regions import RegionChooser
 from askless.assumptions.monotone.choose.sets import SetChooser, is_on_off
 from askless.assumptions.monotone.directions import trends
@@ -21,17 +21,19 @@ _PROBED_COLUMNS, _PROBE_STARTS, _PROBES_PER_COLUMN = 32, 512, 8
 class MonotoneGuide(Guide):
     def __init__(self, view: MonotoneView) -> None:
         self._view = view
-        self._model: tuple[int, Committee] | None = None
+        self._model: BoundaryModel | None = None
 
     def estimate(self, points: Floats) -> Floats:
         view, space = self._view, self._view.space
         if not len(view.points):
             return np.zeros(len(points))
-        if self._model is None or self._model[0] != len(view.points):
+        if self._model is None or self._model.known != len(view.points):
             rng = np.random.default_rng(0)
-            like = jittered(space, view.points, 1024, rng).clip(space.lower, space.upper)
-            self._model = len(view.points), fit(view, like, rng)
-        return self._model[1].scores(view.toward(YES, points))
+            like = jittered(space, view.points, REFERENCE_POINTS, rng).clip(
+                space.lower, space.upper
+            )
+            self._model = BoundaryModel(view, like, rng)
+        return self._model.scores(view.toward(YES, points))
 
     def label_chooser(self, pool: Pool, rng: np.random.Generator) -> Chooser:
         return LabelChooser(self._view, pool, rng)

@@ -1,4 +1,7 @@
-"""Questions that force the rows of a table."""
+"""Questions that force the rows of a table: greedy set cover, with a model for the answers.
+
+Finding candidates is costly, so one *plan* of them serves for a few questions.
+"""
 
 from __future__ import annotations
 
@@ -8,21 +11,26 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
+from askless.assumptions.choosing.open_rows import OpenRows
 from askless.assumptions.monotone.choose.meets import meets
-from askless.assumptions.monotone.choose.model import fit
-from askless.assumptions.monotone.choose.workset import open_rows
+from askless.assumptions.monotone.choose.model import REFERENCE_POINTS, BoundaryModel
 from askless.assumptions.monotone.dominance import Corners, at_least, count_below
 from askless.assumptions.monotone.prove import MonotoneView
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import NO, UNKNOWN, YES, Turn
 from askless.points import Bools, Floats, Indices, distinct, key, sample_positions, take
 
-_SEEDS = 24  # of each verdict, in one plan; fewer on wide tables
-_SHORTLIST = 96
-_RESCORED = 24
+# Questions are planned for so many open rows, so that none costs a pass over the table.
+_WORKING_ROWS = 2048
+_ROWS_PER_ANSWER, _MOST_CELLS = 32, 1 << 20  # ranking these takes under 1 ms for each question
+
+# These trade calls for time, and hold a question to a few milliseconds.
+_SEEDS = 24  # rows of each verdict that a plan's meets start from; fewer beyond eight columns
+_SHORTLIST, _RESCORED = 96, 24  # candidates that a plan keeps, and that are scored again each turn
 _TURNS_PER_PLAN = 6
+
 _STALE = 0.3  # a plan is dropped when its best question is worth this share of its first
-_NEARLY_HALF = 0.4
+_NEARLY_HALF = 0.4  # cutting off this share is within a third of the speed of bisection
 _TRUST = 4.0  # made-up points start with this many promises kept
 
 
@@ -56,9 +64,8 @@ class LabelChooser:
 
     def __init__(self, view: MonotoneView, pool: Pool, rng: np.random.Generator) -> None:
         self._view, self._pool, self._rng = view, pool, rng
-        sample = take(pool.rows, sample_positions(len(pool.rows), 1024))
-        self._model = fit(view, sample, rng)
-        self._known = len(view.points)
+        sample = take(pool.rows, sample_positions(len(pool.rows), REFERENCE_POINTS))
+        self._model = BoundaryModel(view, sample, rng)
         self._rows: Floats = sample[:0]
         self._oriented: Floats = view.toward(YES, self._rows)
         self._open: Bools = np.empty(0, dtype=bool)
@@ -71,7 +78,7 @@ class LabelChooser:
     def propose(self, turn: Turn) -> Floats | None:
         self._catch_up()
         if self._open.sum() < self._refill_below:
-            self._rows, more = open_rows(self._pool, self._rng)
+            self._rows, more = _working_set(self._pool, self._rng)
             self._oriented = self._view.toward(YES, self._rows)
             self._open, self._plan = np.ones(len(self._rows), dtype=bool), None
             self._refill_below = max(1, len(self._rows) // 2) if more else 0
@@ -95,18 +102,17 @@ class LabelChooser:
         return row[0] if useful and turn.allows(row)[0] else None
 
     def _catch_up(self) -> None:
-        view, fresh = self._view, slice(self._known, None)
+        view, fresh = self._view, slice(self._model.known, None)
         for point, yes in zip(view.points[fresh], view.answers[fresh], strict=True):
             verdict = YES if yes else NO
             corner = view.toward(verdict, point[None])
-            self._model.learn(verdict * corner[0], bool(yes))
+            self._model.learn_next()
             self._open &= ~at_least(verdict * self._oriented, corner)[:, 0]
             if self._plan is not None:
                 self._plan.usable &= (view.toward(verdict, self._plan.points) < corner).any(1)
             if (shares := self._promises.pop(key(point), None)) is not None:
                 self._promised += 1
                 self._kept += shares[0 if yes else 1]
-        self._known = len(view.points)
 
     def _new_plan(self, turn: Turn) -> _Plan:
         self._rows, self._oriented = self._rows[self._open], self._oriented[self._open]
@@ -198,13 +204,41 @@ class LabelChooser:
         return None
 
 
+def _working_set(pool: Pool, rng: np.random.Generator) -> tuple[Floats, bool]:
+    """Distinct open rows, and whether there may be more.
+
+    They are the nearest to one open row, in a sample that grows with the answers. So early
+    questions roam the whole table, and late ones see every row that they could force.
+    """
+    found, space = OpenRows(pool, rng, _WORKING_ROWS), pool.closure.space
+    found.fill(_WORKING_ROWS)
+    more, visited = found.is_sample, len(pool.rows) / found.weight
+    among = min(_ROWS_PER_ANSWER * len(pool.closure.points), _MOST_CELLS // space.width)
+    if more and among > visited:
+        anchor = found.rows[0]
+        found.rank(lambda rows: np.square((rows - anchor) / space.scale).sum(axis=1), among)
+    return found.rows[distinct(found.rows)], more
+
+
 def _chances(scores: Floats) -> Floats:
     return ndtr(scores).clip(0.002, 0.998)  # no model is surer than that
 
 
 def _worth(rows: Floats, scores: Floats) -> Floats:
     """Each row's chance of a yes, times how hard that yes is to force in passing."""
-    likely = scores > 0.5
-    harder = np.zeros(len(rows))
-    harder[likely] = count_below(rows[likely], rows[likely], enough=4) - 1
-    return ndtr(scores) * (0.1 ** np.minimum(harder, 3) + 0.02) / (1 + np.abs(scores)) ** 2.5
+    return ndtr(scores) * _few_rows_below(rows, scores) * _near_the_boundary(scores)
+
+
+def _few_rows_below(rows: Floats, scores: Floats) -> Floats:
+    """Favours rows that no likely yes would force: each one below leaves a tenth of the worth.
+
+    A little is always left, so that easy rows still break ties.
+    """
+    likely, below = scores > 0.5, np.zeros(len(rows))
+    below[likely] = count_below(rows[likely], rows[likely], enough=4) - 1
+    return 0.1 ** np.minimum(below, 3) + 0.02
+
+
+def _near_the_boundary(scores: Floats) -> Floats:
+    """Favours rows with little room below them for a yes. That room grows as a power of depth."""
+    return (1 + np.abs(scores)) ** -2.5

@@ -15,11 +15,10 @@ from askless.points import Bools, Floats, Indices
 Scores = Callable[[Floats], Floats]
 
 _NUDGE = 0.3  # deviations, over which the score's slope along a column is measured
-_NEIGHBOURS = 32
-_MOST_JOINED = 12
-_TRIED_PER_STEP = 4
-_SWEEPING_SEEDS = 3
-_SWEEP_SIZES = 10
+_LEAST_SCORE = -0.3  # a meet stops growing here, where a yes is a little less likely than a no
+# These trade calls for time. Most useful meets join only a handful of rows.
+_NEIGHBOURS, _MOST_JOINED, _TRIED_PER_STEP = 32, 12, 4
+_SWEEPING_SEEDS, _SWEEP_SIZES = 3, 10
 
 
 def meets(
@@ -33,6 +32,7 @@ def meets(
     nudged = starts[:, None] - np.vstack([np.zeros(width), _NUDGE * np.diag(scale)])
     around = scores(nudged.reshape(-1, width)).reshape(len(seeds), -1)
     slopes = np.maximum(around[:, :1] - around[:, 1:], 0)
+    # No column is quite free to move along: the model may have missed a slope.
     slopes = (slopes + 0.05 * slopes.mean(axis=1, keepdims=True) + 1e-9) / scale
     costs = np.zeros((len(seeds), len(rows)))
     for column, values in enumerate(np.ascontiguousarray(rows.T)):
@@ -62,7 +62,7 @@ def _join_singly(
     for _ in range(_MOST_JOINED):
         costs = np.einsum("snc,sc->sn", np.maximum(points[:, None] - near, 0), slopes)
         gains = gains * (costs > 0)
-        going = (levels > -0.3) & gains.any(axis=1)
+        going = (levels > _LEAST_SCORE) & gains.any(axis=1)
         if not going.any():
             break
         points, levels, slopes, near, gains, costs = (

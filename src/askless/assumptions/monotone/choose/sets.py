@@ -93,6 +93,7 @@ class SetChooser:
         needed = core & ~suspects
         missing = core & ~noes
         guilty = missing[~(missing & needed).any(axis=1)]
+        # A group of ln 2 over the share needed is as likely to pass as to fail.
         size = 0.7 * ((self._all & ~core).sum() + 2) / (needed.sum() + 1)
         pending = self._sets(turn.pending)
         suspects &= pending[~(pending & ~base).any(axis=1)].all(axis=0)  # not yet being dropped

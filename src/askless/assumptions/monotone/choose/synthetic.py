@@ -1,18 +1,19 @@
-"""Made-up points that resemble some targets, to stand in for the good points to come."""
+"""Synthetic examples: made-up points like the good ones to come, for ranking questions."""
 
 from __future__ import annotations
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from askless.assumptions.choosing.jitter import jittered
 from askless.points import Floats, sample_positions, take
 from askless.space import Space
 
-_MOST_TARGETS = 4096
+_MOST_TARGETS = 4096  # enough for each column's distribution, and for their correlations
 _BLEND = (0.3, 0.95)  # from near a target, which keeps clusters, to a fresh draw, which fills gaps
 
 
-class StandIns:
+class SyntheticExamples:
     """Blends targets with a Gaussian copula of them, which keeps each column's own distribution.
 
     Jitter in the columns that have a direction reaches beyond the targets, more so if they are few.
@@ -27,7 +28,7 @@ class StandIns:
         self._sorted = np.take_along_axis(targets, order, axis=0)
         self._normal = ndtri((order.argsort(axis=0) + 0.5) / len(targets))
         self._mixing = np.linalg.qr(self._normal / np.sqrt(len(targets)), mode="r")
-        self._jitter = space.scale * np.abs(directions) * len(targets) ** -0.25
+        self._bandwidth = np.abs(directions) * len(targets) ** -0.25
 
     def draw(self, count: int, widening: float) -> Floats:
         """Snapped points, with the jitter multiplied by `widening`."""
@@ -38,5 +39,5 @@ class StandIns:
         ranks = np.minimum(ndtr(normal) * targets, targets - 1).astype(np.intp)
         points = np.take_along_axis(self._sorted, ranks, axis=0)
         return self._space.snap(
-            points + widening * self._jitter * rng.standard_normal(points.shape)
+            jittered(self._space, points, count, rng, widening * self._bandwidth)
         )

@@ -1,35 +1,50 @@
-"""Boundaries where a point must lie above each of a few surfaces, linear in some features."""
+"""Models of a boundary: a yes lies above each of a few surfaces, which are linear in some features.
+
+Each is a Bayesian probit regression, fitted by expectation propagation (see `choosing/probit.py`).
+Taking an answer's site out again gives the prediction made without it, so every fit is also a
+leave-one-out test. The noise has variance 1, so large weights mean a sharp boundary.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import ndtri
 
-from askless.assumptions.monotone.choose.model.member import Member, View, chance_of, sites
+from askless.assumptions.choosing import probit
 from askless.points import Bools, Floats, Indices
 
-_PLANES = 8
-_CENTRES = 64
-_RAMPS = 32  # in all columns together, as are the steps
-_STEPS = 192
-_DAMPING = 0.5
+# The sizes of the models. A refit costs the cube of the number of features, about 1 ms with these.
+_PLANES, _CENTRES = 8, 64
+_RAMPS, _STEPS = 32, 192  # in all columns together
+_SHARPNESS = 15.0  # a typical slope: at first, a boundary is a fifteenth of a deviation thick
+
+_DAMPING = 0.5  # sites that are refitted all at once overshoot
 _FIRMNESS = 0.1  # how many weights' worth of evidence a first prior variance counts for
 _MOST_GROWTH = 1e4  # of a prior variance: with no noise in the answers it would grow for ever
 
 
-class Surfaces(Member):
+class Inputs(NamedTuple):
+    """Points in which greater is better: in deviations from the centre, and by rank (0 to 1)."""
+
+    scaled: Floats
+    ranks: Floats
+
+
+class Surfaces:
     """Yes where `features @ weights` is positive for each of a few Gaussian weight vectors.
 
     Weights in one group share a prior variance, which is learned, so unused groups fade out.
     The first `rising` weights are told to be positive, by made-up answers that precede the rest.
+    `left_out` holds each answer's score as predicted from the others.
     """
 
     def __init__(
         self,
-        features: Callable[[View], Floats],
+        features: Callable[[Inputs], Floats],
         means: Floats,
         groups: Indices,
         variances: Floats,
@@ -43,12 +58,12 @@ class Surfaces(Member):
         self._rows = np.empty((0, means.shape[1]))
         self._answers = np.ones(rising, dtype=bool)
         self._precisions, self._shifts = np.zeros((2, len(means), rising))
-        self.sweeps = 2 if len(means) == 1 else 4
-        self.left_out = np.empty(0)
+        self.left_out: Floats = np.empty(0)
         self._solve()
 
-    def extend(self, view: View, answers: Bools) -> None:
-        rows = self._features(view)
+    def extend(self, inputs: Inputs, answers: Bools) -> None:
+        """Take in answers, leaving the sites of earlier ones as they are."""
+        rows = self._features(inputs)
         means, variances = self._moments(rows)
         precisions, shifts, scores = _sites(means, variances, answers)
         share = 1.0 if len(rows) == 1 else _DAMPING
@@ -60,28 +75,29 @@ class Surfaces(Member):
         if len(rows) > 1:
             self._solve()
             return
-        along = self._covariances @ rows[0]
+        along = self._covariances @ rows[0]  # one answer is a rank-one update
         gains = along / (1 + precisions * variances)
         self._means = self._means + gains * (shifts - precisions * means)
         self._covariances -= (precisions * gains)[:, :, None] * along[:, None]
 
-    def sweep(self) -> None:
-        own = np.einsum("kff->kf", self._covariances)
-        means, variances = self._moments(self._rows)
-        means = np.hstack([self._means[:, : self._rising], means])
-        variances = np.hstack([own[:, : self._rising], variances])
-        widening = 1 / np.maximum(1 - self._precisions * variances, 1e-3)
-        precisions, shifts, scores = _sites(
-            (means - variances * self._shifts) * widening, variances * widening, self._answers
-        )
-        self._precisions += _DAMPING * (precisions - self._precisions)
-        self._shifts += _DAMPING * (shifts - self._shifts)
-        self.left_out = scores[self._rising :]
-        self._learn_variances(own)
-        self._solve()
+    def refit(self) -> None:
+        """Move every site toward agreement with the others. Several surfaces settle slower."""
+        for _ in range(2 if len(self._means) == 1 else 4):
+            own = np.einsum("kff->kf", self._covariances)
+            means, variances = self._moments(self._rows)
+            means = np.hstack([self._means[:, : self._rising], means])
+            variances = np.hstack([own[:, : self._rising], variances])
+            without = probit.cavity(means, variances, self._precisions, self._shifts)
+            precisions, shifts, scores = _sites(*without, self._answers)
+            self._precisions += _DAMPING * (precisions - self._precisions)
+            self._shifts += _DAMPING * (shifts - self._shifts)
+            self.left_out = scores[self._rising :]
+            self._learn_variances(own)
+            self._solve()
 
-    def scores(self, view: View) -> Floats:
-        means, variances = self._moments(self._features(view))
+    def scores(self, inputs: Inputs) -> Floats:
+        """In deviations: the chance of a yes is about `ndtr(score)`."""
+        means, variances = self._moments(self._features(inputs))
         # The least score keeps its slope far from the boundary, where chances are all 0 or 1.
         return (means / np.sqrt(1 + variances)).min(axis=0)
 
@@ -111,35 +127,37 @@ class Surfaces(Member):
 
 
 def _sites(means: Floats, variances: Floats, answers: Bools) -> tuple[Floats, Floats, Floats]:
-    """A yes bears on every surface. A no bears on each as far as the others fail to explain it."""
-    chances = chance_of(means / np.sqrt(1 + variances))
-    yes = chances.prod(axis=0)
-    pulls = np.where(answers, 1, -yes / (1 - yes))
-    return *sites(means, variances, 1.0, chances, pulls), ndtri(yes)
+    """Each answer's site on each surface, and its score on all of them together."""
+    yes = probit.chance(means / np.sqrt(1 + variances)).prod(axis=0)
+    return *probit.sites(means, variances, 1.0, probit.pulls_of_all(yes, answers)), ndtri(yes)
 
 
 def planes(width: int, rng: np.random.Generator) -> Surfaces:
-    """Several linear limits. All but one start far out, and move in to explain a no."""
+    """Several linear limits: one on the sum, and others that each start on about one column.
+
+    The others start two deviations out, where they refuse few points, and move in to explain a no.
+    """
     normals = rng.exponential(size=(_PLANES, width)) ** 2
     axes = rng.permutation(np.eye(width))[: _PLANES - 1]
     normals[: len(axes)], normals[-1] = axes + 0.05, 1.0
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
     offsets = np.append(np.full(_PLANES - 1, 2.0), 0.3)
     return Surfaces(
-        lambda view: _with_ones(view.scaled),
-        means=30 * np.column_stack([normals, offsets]),
+        lambda inputs: _with_ones(inputs.scaled),
+        means=2 * _SHARPNESS * np.column_stack([normals, offsets]),
         groups=np.arange(width + 1),
-        variances=np.append(np.full(width, 15.0**2), 40.0**2),
+        variances=np.append(np.full(width, _SHARPNESS**2), 40.0**2),  # offsets move most freely
         rising=width,
     )
 
 
-def smooth(reference: View, rng: np.random.Generator) -> Surfaces:
+def smooth(reference: Inputs, rng: np.random.Generator) -> Surfaces:
     """A plane, bent a little along each column and by a multiquadric spline across columns."""
     count, width = reference.scaled.shape
     centres = reference.scaled[rng.choice(count, min(count, _CENTRES), replace=False)]
 
     def distances(points: Floats) -> Floats:
+        # Rounded off within about 0.4 of the typical distance between two points.
         return np.sqrt(cdist(points, centres, "sqeuclidean") + 0.3 * width)
 
     centring = np.eye(len(centres)) - 1 / len(centres)
@@ -147,14 +165,14 @@ def smooth(reference: View, rng: np.random.Generator) -> Surfaces:
     whitening = shapes[:, strengths > 1e-6] / np.sqrt(strengths[strengths > 1e-6])
     knots = _RAMPS // width
 
-    def features(view: View) -> Floats:
-        bends = [_ramps(view.ranks, knots), distances(view.scaled) @ whitening]
-        return np.hstack([_with_ones(view.scaled), *bends])
+    def features(inputs: Inputs) -> Floats:
+        bends = [_ramps(inputs.ranks, knots), distances(inputs.scaled) @ whitening]
+        return np.hstack([_with_ones(inputs.scaled), *bends])
 
     groups = np.repeat([0, 1, 2], [width + 1, knots * width, whitening.shape[1]])
     kinds, groups = np.unique(groups, return_inverse=True)
-    means = np.where(np.arange(len(groups)) < width, 15 / np.sqrt(width), 0.0)
-    variances = np.array([15.0**2, 2.0, 25.0])[kinds]
+    means = np.where(np.arange(len(groups)) < width, _SHARPNESS / np.sqrt(width), 0.0)
+    variances = np.array([_SHARPNESS**2, 2.0, 25.0])[kinds]  # the bends start small
     return Surfaces(features, means[None], groups, variances, rising=width)
 
 
@@ -163,10 +181,10 @@ def steps(width: int) -> Surfaces:
     knots = min(64, max(1, _STEPS // width))
     count = knots * width
     return Surfaces(
-        lambda view: _with_ones(_ramps(view.ranks, knots)),
+        lambda inputs: _with_ones(_ramps(inputs.ranks, knots)),
         means=np.zeros((1, count + 1)),
         groups=np.arange(count + 1),
-        variances=np.append(np.full(count, 1.0), 400.0),
+        variances=np.append(np.full(count, 1.0), 400.0),  # the offset is all but free
         rising=count,
     )
 
