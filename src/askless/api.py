@@ -10,8 +10,10 @@ from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from askless.columns import Columns
+from askless.journal.format_1 import OracleId
 from askless.minimizing.result import MinimalSets
 from askless.oracles import as_oracle, open_workers
+from askless.oracles.error_exits import drop_doubtful_noes
 from askless.results import Labels, Region, Result
 from askless.runner import Progress, Runner
 from askless.study import opening
@@ -161,7 +163,8 @@ def run(
     version = "" if vouched_for else oracle.version()
     if options.timeout_means_no:  # the length of the time-out is then part of what the oracle is
         version += f" within {options.timeout}"
-    options = options if vouched_for else replace(options, oracle_id=oracle.oracle_id)
+    own_id = OracleId(oracle.oracle_id, oracle.format_1_id)
+    options = options if vouched_for else replace(options, oracle_id=own_id)
     recovery_id = None if options.journal is False else options.oracle_id
     with closing(open_session(data, options, exclusive=True)) as session, session.guard():
         task = session.history.task
@@ -175,8 +178,10 @@ def run(
                 executor=options.executor,
                 timeout=options.timeout,
             ) as workers:
+                if oracle.noes_may_be_errors and drop_doubtful_noes(session.history):
+                    session.restart()
                 session.take_over(oracle.automatic, version, vouched_for)
-                Runner(session, workers, recovery_id, watch).run()
+                Runner(session, workers, recovery_id, watch, oracle.noes_may_be_errors).run()
         except KeyboardInterrupt as interrupt:
             interrupt.result = session.result_if_only_audit_remains()  # type: ignore[attr-defined]
             raise

@@ -14,6 +14,7 @@ from askless.errors import InputError, OracleFailed
 from askless.journal import Entry
 from askless.journal.store import State
 from askless.oracles import Undo, Workers
+from askless.oracles.error_exits import require_real_noes
 from askless.study.session import Session
 
 RECOVERY_SECONDS = 10.0  # once calls have cost this much, their answers are worth a file
@@ -41,13 +42,14 @@ class Runner:
         workers: Workers,
         recovery_id: str | None,
         watch: Callable[[Progress], None] | None = None,
+        noes_may_be_errors: bool = False,
     ) -> None:
         self._session, self._history = session, session.history
         self._workers, self._recovery_id, self._watch = workers, recovery_id, watch
         session.workers = workers.capacity * workers.batch
         self._in_flight: dict[Future[list[Outcome]], list[Entry]] = {}
         self._seconds = self._synced = 0.0
-        self._has_worked = False
+        self._has_worked, self._noes_may_be_errors = False, noes_may_be_errors
         self._failed: dict[int, Outcome] = {}  # by question, until a call has worked
 
     def run(self) -> None:
@@ -56,6 +58,8 @@ class Runner:
                 pass
             if self._failed:
                 raise self._never_worked()
+            if self._noes_may_be_errors:
+                require_real_noes(self._history, at_end=True)
         except BaseException as error:
             self._salvage(journal_failed=isinstance(error, InputError))
             self._end("interrupted" if isinstance(error, KeyboardInterrupt) else "failed")
@@ -108,6 +112,8 @@ class Runner:
             self._failed.clear()
         elif len(self._failed) >= _FAILURES_AT_START:
             raise self._never_worked()
+        if self._noes_may_be_errors:
+            require_real_noes(self._history, at_end=False)
         if before < RECOVERY_SECONDS <= self._seconds and self._history.journal is None:
             self._rescue()
         if self._watch is not None:

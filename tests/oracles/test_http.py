@@ -6,8 +6,10 @@ import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
 import pytest
 
+import askless
 from askless.answers import Answer, Failure
 from askless.columns import Columns, Levels, Number
 from askless.errors import InputError
@@ -293,3 +295,13 @@ def test_text_stays_text(ask, site):
 def test_a_bad_template_is_refused_before_any_call(ask, site, options, cause):
     with pytest.raises(InputError, match=cause):
         ask(Http(site.url, **options))
+
+
+def test_the_budget_holds_for_requests_and_passing_trouble_leaves_no_row_unknown(site):
+    site.replies = [reply(status=504)]
+    with pytest.raises(askless.OracleFailed, match="504"):
+        askless.label(np.eye(9), Http(site.url), assume="halfspace", budget=4)
+    assert len(site.seen) == 4
+    site.seen, site.replies = [], [reply(status=502), hang_up, reply("yes")]
+    labels = askless.label(np.eye(1), Http(site.url), assume="halfspace", audit=0)
+    assert labels.yes.all() and labels.calls == len(site.seen) == 3

@@ -20,7 +20,7 @@ from askless.cli.parsing import Flags
 from askless.columns import Columns
 from askless.errors import AssumptionViolated, InputError, OracleFailed
 from askless.journal import Journal
-from askless.oracles.credentials import MASK, masked
+from askless.oracles.credentials import MASK, masked, masked_url
 from askless.results import Labels, Region, Result
 from askless.results.wording import listed
 from askless.runner import Progress
@@ -162,9 +162,13 @@ def _command_line() -> list[str]:
         is_header = before == "--header" or word.startswith("--header=")
         name, _, value = word.partition(":")
         names_variable = re.fullmatch(r"\s*([A-Za-z]+ )?\$\{?\w+\}?\s*", value)
-        kept.append(
-            masked(word) if not is_header else word if names_variable else f"{name}: {MASK}"
-        )
+        if is_header:
+            kept.append(word if names_variable else f"{name}: {MASK}")
+        elif before == "--url" or word.startswith("--url="):
+            address = word.removeprefix("--url=")
+            kept.append(word.removesuffix(address) + masked_url(address))
+        else:
+            kept.append(masked(word))
     return kept
 
 

@@ -34,3 +34,14 @@ def task_settings(settings: dict[str, Any]) -> dict[str, Any]:
     )
     assume = rest.pop("assumption")
     return rest | {"assume": assume, "criteria": None, "columns": columns.to_json()}
+
+
+class OracleId(str):
+    """An oracle's id, with the one that it had in format 1, which told fewer oracles apart."""
+
+    former: str | None
+
+    def __new__(cls, text: str, former: str | None = None) -> OracleId:
+        named = super().__new__(cls, text)
+        named.former = former
+        return named

@@ -22,6 +22,8 @@ from askless.points import Bools, Floats, key
 
 logger = logging.getLogger("askless")
 
+_TRANSIENT_TRIES = 4  # after trouble that tends to pass, such as an HTTP 502. Each is a call
+
 
 class History:
     """Questions and calls. Memory changes first, so a failed write loses nothing.
@@ -270,6 +272,8 @@ class History:
             return Answer.SKIP
         # A failed recheck ends the run, so it gets more tries.
         tries = self.task.retries + (3 if entry.purpose is Purpose.RECHECK else 1)
+        if entry.calls[-1].cause is Failure.TRANSIENT:
+            tries = max(tries, _TRANSIENT_TRIES)
         return Answer.FAILED if said[-tries:].count(Answer.FAILED) == tries else None
 
 

@@ -249,7 +249,17 @@ class Journal:
             )
         return not tables
 
+    def _adopt_format_1_id(self, oracle_id: str | None) -> None:
+        """Only format 1 has calls with no time. The oracle is then checked like an edited one."""
+        if isinstance(oracle_id, format_1.OracleId) and oracle_id.former != oracle_id:
+            self._db.run(
+                """UPDATE oracle SET id = ?, version = 'unknown'
+                WHERE id = ? AND NOT EXISTS (SELECT 1 FROM calls WHERE time IS NOT NULL)""",
+                *(str(oracle_id), oracle_id.former),
+            )
+
     def _claim(self, columns: Columns, oracle_id: str | None) -> None:
+        self._adopt_format_1_id(oracle_id)
         [(stored_columns, stored_id)] = self._db.run("SELECT columns, id FROM oracle")
         of_items = isinstance(columns, Items)
         names = json.dumps([columns.digest] if isinstance(columns, Items) else columns.names)
