@@ -44,7 +44,7 @@ def test_a_float_array_is_not_copied():
     rows = np.random.default_rng(0).random((5, 2))
     table = as_table(rows)
     assert np.shares_memory(table.values, rows)
-    assert (table.columns, table.named, table.integer) == (("x0", "x1"), False, False)
+    assert (table.columns, table.named) == (("x0", "x1"), False)
     assert as_table(table) is table
 
 
@@ -61,7 +61,7 @@ def test_other_arrays_become_contiguous_floats(rows, integer):
     table = as_table(rows)
     assert table.values.tolist() == [[1, 0], [0, 1]]
     assert table.values.dtype == float and table.values.flags.c_contiguous
-    assert table.integer is integer
+    assert table.description.integer is integer
 
 
 @pytest.mark.parametrize(
@@ -70,12 +70,12 @@ def test_other_arrays_become_contiguous_floats(rows, integer):
         ([1, 2, 3], r"2-D.*\(3,\)"),
         ([[1, 2], [3]], "row 1 has 1"),
         ({"a": [1]}, "not dict"),
-        ([[1, 2], [3, np.nan]], "row 1 .* x1: nan"),
         ([[1, 2], [-np.inf, 3]], "row 1 .* x0: -inf"),
-        ([[1, 2], [3, None]], "row 1 .* x1: None"),
-        ([[1, 2], [3, "n/a"]], "row 1 .* x1: 'n/a'"),
-        (np.array([[1j]]), "not a number"),
-        (np.ma.masked_equal([[1, 2]], 2), "x1: the value is masked"),
+        ([[1, 2], [3, "oops"]], "row 1 .*'x1': 'oops'"),
+        (np.array([[1j]]), "complex numbers"),
+        ([{"a": 1}, [2]], "row 1 is not"),
+        ([{"a": 2**53 + 1}], "9007199254740993 has more digits"),
+        ([[Decimal(2**53 + 1)]], "9007199254740993 has more digits"),
         (np.array([[2**53 + 1]]), "9007199254740993 has more digits"),
         ([[0.5, 2**53 + 1]], "9007199254740993 has more digits"),
         ([[10**400]], "beyond 1e308"),
@@ -92,22 +92,41 @@ def test_bad_input_is_named(rows, message):
 
 
 @frames
-def test_frames_give_their_numbers_and_bools(frame):
+def test_frames_give_their_values_back_with_their_types(frame):
     table = as_table(frame(COLUMNS))
-    assert table.columns == ("load", "on", "Wind speed") and table.named
-    assert table.values.tolist() == [[1, 1, 0.5], [2, 0, -1], [3, 1, 1.23e-11]]
-    assert "'name', 'day'" in table.notes[0]
+    assert table.columns == tuple(COLUMNS) and table.named
+    assert (table.kept.tolist(), table.row_count) == ([0, 2], 3) and "'name'" in table.notes[0]
+    for point, row in zip(table.values, table.kept, strict=True):
+        given = table.description.one(point)
+        assert given == {name: cells[row] for name, cells in COLUMNS.items()}
+        assert list(map(type, given.values())) == [int, str, bool, datetime.date, float]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[1, 2], [3, np.nan], [5, 6]],
+        [[1, 2], [None, 4], [5, 6]],
+        [[1, 2], [3, "n/a"], [5, 6]],
+        np.ma.masked_equal([[1, 2], [3, 4], [5, 6]], 4),
+        [{"a": 1, "b": 2}, {"a": 3}, {"b": 6, "a": 5}],
+        pd.DataFrame({"a": [1, pd.NA, 5], "b": [2, 4, 6]}),
+    ],
+)
+def test_a_row_with_a_gap_is_passed_over_and_written_back(rows):
+    table = as_table(rows)
+    assert (table.values.tolist(), table.kept.tolist()) == ([[1, 2], [5, 6]], [0, 2])
+    labelled = attach(table, table.spread(np.int8([1, -1])), np.zeros(3, dtype=bool))
+    assert labelled["askless_label"].tolist() == ["yes", "unknown", "no"]
 
 
 @frames
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        ([1.0, None, 2.0], "row 1 .*'x'"),
         ([1.0, 2.0, np.inf], "row 2 .*'x': 'inf'"),
-        (["1.5", "n/a", "2"], "row 1 .*'x': 'n/a'"),
+        (["1.5", "oops", "2"], "row 1 .*'x': 'oops'"),
         ([1, 2**53 + 1, 2], "row 1 .*more digits"),
-        (["a", "b", "c"], "no column of numbers"),
     ],
 )
 def test_a_bad_cell_in_a_frame_is_named(frame, cells, message):
@@ -115,9 +134,9 @@ def test_a_bad_cell_in_a_frame_is_named(frame, cells, message):
         as_table(frame({"x": cells}))
 
 
-def test_digits_stored_as_text_are_text_unless_named():
+def test_digits_stored_as_text_are_a_category_unless_named():
     frame = pl.DataFrame({"zip": ["10115", "80331"], "x": [1, 2]})
-    assert as_table(frame).columns == ("x",)
+    assert as_table(frame).description.categorical.tolist() == [True, False]
     assert as_table(frame, columns=["zip"]).values.tolist() == [[10115], [80331]]
 
 
@@ -131,8 +150,8 @@ def test_columns_pick_and_order_by_name():
             as_table(data, columns=["laod"])
         with pytest.raises(InputError, match="2 times"):
             as_table(data, columns=["load", "Load"])
-    with pytest.raises(InputError, match="holds Date"):
-        as_table(frame, columns=["day"])
+    with pytest.raises(InputError, match="holds lists"):
+        as_table(pl.DataFrame({"a": [[1]]}), columns=["a"])
     assert as_table([[1, np.nan, 3]], columns=["x2", "x0"]).values.tolist() == [[3, 1]]
 
 
@@ -145,7 +164,7 @@ def test_an_exact_name_wins_and_a_doubtful_one_is_refused():
 
 def test_no_rows_is_allowed():
     assert as_table(np.empty((0, 3))).values.shape == (0, 3)
-    assert as_table(pl.DataFrame(COLUMNS).clear()).values.shape == (0, 3)
+    assert as_table(pl.DataFrame(COLUMNS).clear()).values.shape == (0, 5)
 
 
 @frames

@@ -3,10 +3,12 @@
 import io
 import json
 import os
+import pickle
 import sys
 import threading
 from dataclasses import asdict
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -65,7 +67,13 @@ def workbook(path, **sheets):
         "id,x,y\nx^1,1.5,1200\nb,-2.25,3\n",
         "id,x,y\n007,1.5,1200\n120,-2.25,3\n",
         "id,x,y\n12345678901234567891,1.5,1200\n5,-2.25,3\n",
-        "day;x;y\n01.02.2024;1,5;1200\n02.02.2024;-2,25;3\n",
+        "x y\n1.5 1200\n-2.25 3\n",
+        "      x     y\r\n    1.5  1200 \r\n\r\n  -2.25 \t   3\r\n",
+        "# x y\n1.5e0 1.2e3\n-2.25 3\n",
+        "Trial\nx y\n1,5 1200\n-2,25 3\n",
+        '"x" "y"\n"Mazda RX4" 1.5 1200\n"Fiat" -2.25 3\n',
+        "x,y\na,1.5,1200\nb,-2.25,3\n",
+        "x,y\n1.5,1200,\n-2.25,3,\n",
         "x,y,askless_label,askless_source\n1.5,1200,1,\n-2.25,3,0,\n",
     ],
 )
@@ -78,7 +86,13 @@ def test_every_spelling_gives_the_same_table(save, text):
     ("text", "columns", "values"),
     [
         ("temp, C;press, bar\n1,5;2,5\n", ("temp, C", "press, bar"), [[1.5, 2.5]]),
-        ("name;city;temp, C\na;b;1,5\n", ("temp, C",), [[1.5]]),
+        ("name;city;temp, C\na;b;1,5\n", ("name", "city", "temp, C"), [[0, 0, 1.5]]),
+        ("cores mem\n64 128\n32 256\n", ("cores", "mem"), [[64, 128], [32, 256]]),
+        ("cost\n64 128\n500\n", ("cost",), [[64128], [500]]),
+        ("total cost\n64 128\n500\n20\n30\n", ("total cost",), [[64128], [500], [20], [30]]),
+        ('"a" "b"\n"1" 5 6\n"2" 7 8\n"3" 9 1\n', ("a", "b"), [[5, 6], [7, 8], [9, 1]]),
+        ("nm,400\n" + "0.5,0.25\n" * 5, ("nm", "400"), [[0.5, 0.25]] * 5),
+        ("x,y\n1,\n3,n/a\n5\n7,8\n9,NaN\n", ("x", "y"), [[7, 8]]),
         ("x\n1,5\n2\n", ("x",), [[1.5], [2]]),
         ("x,y\n1,5\n", ("x", "y"), [[1, 5]]),
         ("x,y\n1.234,2\n", ("x", "y"), [[1.234, 2]]),
@@ -101,13 +115,19 @@ def test_tables_that_need_care(save, text, columns, values):
     [
         ("x,y\n1,2\n3,4\n5,6,7\n", "line 4 has 3 cells"),
         ("x,y\n1,2,3\n4\n5,6\n7,8\n", "line 2 has 3 cells"),
-        ("x,y\n1,2\n\n3,n/a\n", "line 4, column 'y': 'n/a'"),
-        ("x,y\nn/a,oops\n3,4\n5,6\n", "line 2, column 'x'"),
+        ("x,y\n1,2\n\n3,ND\n", "line 4, column 'y': 'ND'"),
+        ("x,y\nn/a,oops\n3,4\n5,6\n", "line 2, column 'y'"),
         ("x,y\n\noops,2\n\n3,4\n\n5,6\n", "line 3, column 'x'"),
-        ("x,y\n1,\n3,4\n", "line 2, column 'y': the value is missing"),
-        ("x,y\n1,2\n3\n", "line 3, column 'y': the value is missing"),
+        ("cores mem\n64 128\n32\n16 256\n8 512\n", "line 3 has 1 cells between its spaces"),
+        ('"a" "b" "c"\n"1" 5 6 \n"2" 7 8 \n', "row names, as from R"),
+        ("a\tb\tc\n7\t5\t6\t\n2\t7\t8\t\n", "row names, as from R"),
+        ("1.5,ND,3\n2.5,4,5\n3.5,6,7\n", "may be data.*header_row"),
+        ("ND,64\n" + "1,128\n" * 6, "may be data"),
+        ("fp16,ND\nfp16,1\nfp32,2\nfp16,3\n", "may be data"),
+        ('x\n"9,007,199,254,740,993"\n1.5\n', "more digits"),
+        ("n,x\na,1\nb,\nc,2\nTotal,3\n", "line 5 says 'Total'"),
         ('n,x\n"a\nb",1\nc,inf\n', "line 4, column 'x': 'inf'"),
-        ("x,y\n°C,bar\n1,2\n3,4\n", "line 2.*row of units"),
+        ("x,y\n°C,bar\n1,2\n3,4\n", "line 2.*row of units.*--units-row"),
         ("x,y\n1,12%\n2,15%\n", "'12%' is not"),
         ('x,y\n"1,234",2.5\n', "'1,234' could mean.*decimal option"),
         ("x;y\n1,234;2\n", "'1,234' could mean"),
@@ -119,7 +139,7 @@ def test_tables_that_need_care(save, text, columns, values):
         ('x,n\n1,a\n2,"open\n3,b\n', "line 3.*quotes"),
         ("x,x\n1,2\n", "'x' 2 times"),
         ("n,x\na,1\nb,2\nTotal,3\n", "line 4 says 'Total'"),
-        ("a,b\nc,d\n", "no column of numbers"),
+        ("id\nc\nd\n", "only identifiers"),
         ("", "is empty"),
         ("x,é\n1,2\n".encode("cp1252"), "encoding option"),
         ("x,y\n1,2\n".encode("utf-16"), "encoding option"),
@@ -143,6 +163,11 @@ def test_what_cannot_be_read_is_named(save, text, message):
         ("1,2\n3,4\n", {"header_row": 0}, [[1, 2], [3, 4]]),
         ("1,2\n3,4\n", {"header_row": 1}, [[3, 4]]),
         ("a,b\n" * 300 + "x;y\n3;4\n", {"header_row": 301}, [[3, 4]]),
+        ("x,y\n°C,bar\n\n1,2\n3,4\n", {"units_row": True}, [[1, 2], [3, 4]]),
+        ("x y\n(deg C) bar\n1 2\n3 4\n", {"units_row": True}, [[1, 2], [3, 4]]),
+        ("64 128\n32 256\n", {"header_row": 0}, [[64, 128], [32, 256]]),
+        ("x y\n64 128\n", {"separator": "space"}, [[64, 128]]),
+        ("x y\n64 128\n", {"separator": ","}, [[64128]]),
         ("x:y\n1:2\n", {"separator": ":"}, [[1, 2]]),
         ("x,y\n1,2\n", {"separator": "tab"}, [[1.2]]),
         ("x,é\n1,2\n".encode("cp1252"), {"encoding": "cp1252"}, [[1, 2]]),
@@ -165,8 +190,8 @@ def test_a_bad_option_is_named(option):
 
 
 def test_notes_say_what_was_detected(save):
-    notes = " ".join(read_table(save("Trial;;\nname;x;y\na;1,5;2\n")).notes)
-    for part in ("semicolon", "1 title row", "decimal commas", "'name'"):
+    notes = " ".join(read_table(save("Trial;;\nid;x;y\na;1,5;2\n")).notes)
+    for part in ("semicolon", "1 title row", "decimal commas", "'id'"):
         assert part in notes
 
 
@@ -181,7 +206,6 @@ def test_codes_are_numbers_when_named_and_only_if_they_fit(save):
     ("first", "last", "message"),
     [
         ("1.5;2", "3;oops", "'oops'"),
-        ("1.5;2", "3;nan", "'nan'"),
         ("1.5;2", "3;9007199254740993", "more digits"),
         ("1.5;2", "3;4;5", "3 cells"),
         ("1,5;2", "3;1.234", "could mean"),
@@ -212,7 +236,8 @@ def test_standard_input_and_pipes(monkeypatch, tmp_path):
 
 
 def test_parquet_leaves_out_ids_and_a_pandas_index(tmp_path):
-    frame = pd.DataFrame(VALUES, columns=["x", "y"], index=[7, 7]).assign(id=2**60 + 1)
+    frame = pd.DataFrame(VALUES, columns=["x", "y"], index=[7, 7])
+    frame["id"] = [2**60 + 1, 2**60 + 3]
     frame.to_parquet(tmp_path / "rows[1].parquet")
     table = read_table(tmp_path / "rows[1].parquet")
     assert (table.columns, table.values.tolist()) == (("x", "y"), VALUES)
@@ -228,6 +253,44 @@ def test_a_workbook_with_a_cover_sheet_a_title_and_a_tiny_value(tmp_path):
         assert read_table(path, options=ReadOptions(sheet=sheet)).values.tolist() == [[9]]
     with pytest.raises(InputError, match=r"no sheet 'nope'.*'cover'"):
         read_table(path, options=ReadOptions(sheet="nope"))
+
+
+def test_a_row_of_numbers_is_never_skipped_as_units(save, tmp_path):
+    units = ReadOptions(units_row=True)
+    with pytest.raises(InputError, match="leave out the units_row"):
+        read_table(save("x,y\n1,2\n3,4\n"), options=units)
+    path = workbook(tmp_path / "rows.xlsx", data=[["x"], ["mm"], [1], [2]])
+    assert read_table(path, options=units).values.tolist() == [[1], [2]]
+
+
+@pytest.mark.parametrize("results", [(0, 0), ("", ""), (0, 12)])
+def test_formulas_are_read_only_if_they_were_calculated(tmp_path, results):
+    with xlsxwriter.Workbook(tmp_path / "rows.xlsx") as book:
+        book.add_worksheet("cover")
+        sheet = book.add_worksheet()
+        for row, cells in enumerate([["a", "b", "area"], [0, 2], [3, 4]]):
+            sheet.write_row(row, 1, cells)
+        for row, result in enumerate(results, 2):
+            sheet.write_formula(f"D{row}", f"=B{row}*C{row}", None, result)
+    if any(results):
+        assert read_table(tmp_path / "rows.xlsx").values[:, 2].tolist() == [0, 12]
+        return
+    for read in (read_table, lambda path: read_cells(path).text("area")):
+        with pytest.raises(InputError, match=r"D2 in column 'area'.*never calculated"):
+            read(tmp_path / "rows.xlsx")
+    assert read_table(tmp_path / "rows.xlsx", columns=["a", "b"]).row_count == 2
+
+
+@pytest.mark.parametrize("chunk_bytes", [1, 4000])
+def test_a_command_gets_a_row_as_typed_and_other_points_in_plain_decimals(
+    save, monkeypatch, chunk_bytes
+):
+    monkeypatch.setattr(delimited, "CHUNK_BYTES", chunk_bytes)
+    table = read_table(save('a,b\n-0.000050,1.50\n,2\n\n"1 234.5", 2e3\n7.0,1\n'))
+    typed = [("-0.000050", "1.50"), ("1234.5", "2e3"), ("7.0", "1")]
+    for columns in (table.description, pickle.loads(pickle.dumps(table.description))):
+        assert [tuple(columns.texts(point).values()) for point in table.values] == typed
+        assert columns.texts(np.array([-5e-05, 1e22])) == {"a": "-0.00005", "b": f"1{'0' * 22}.0"}
 
 
 def test_a_true_number_in_a_sheet_is_never_read_as_thousands(tmp_path):

@@ -25,6 +25,7 @@ from askless.tables import (
     check_output,
     delimited,
     read_cells,
+    read_labels,
     read_table,
     source,
     write_labelled,
@@ -180,6 +181,20 @@ def test_a_cell_too_long_for_a_sheet_is_refused_not_cut(tmp_path):
     with pytest.raises(InputError, match="row 2, column 1 does not fit"):
         write_rows(tmp_path / "out.xlsx", {"a": ["a" * 40_000]})
     assert not os.listdir(tmp_path)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_every_mark_is_read_back_beside_rows_with_gaps(tmp_path, suffix):
+    (tmp_path / "in.csv").write_text("x,y\n1,2\n3,\n5,6\n7,8\n")
+    asked, estimated = np.array([1, 0, 0, 0], bool), np.array([0, 0, 1, 0], bool)
+    marks = np.int8([1, 0, -1, -1]), asked, estimated, ["", "", "a, b", '=c"']
+    write_labelled(read_table(tmp_path / "in.csv"), tmp_path / f"out.{suffix}", *marks)
+    table = read_table(tmp_path / f"out.{suffix}")
+    assert list(map(list, read_labels(table))) == list(map(list, marks))
+    assert table.values.tolist() == [[1, 2], [5, 6], [7, 8]]
+    cells = read_cells(tmp_path / f"out.{suffix}")
+    assert cells.numbers(["x"]).ravel().tolist() == [1, 3, 5, 7]
+    assert cells.text("askless_source") == ["asked", "", "estimated", "inferred"]
 
 
 def test_standard_output(capsysbinary):

@@ -223,9 +223,10 @@ class DelimitedSource(FileSource):
             return readings[separator]
 
         best = max(map(reading, options.separator or _SEPARATORS), key=lambda r: r[2].plausibility)
-        if not best[2].is_wide and not options.separator:  # spaces also turn up inside cells
+        is_table = best[2].is_wide and best[2].header_row is not None
+        if not is_table and not options.separator:  # spaces also turn up inside cells
             spaced = reading(" ")[2]
-            if spaced.is_wide and spaced.has_numbers:
+            if spaced.is_wide and spaced.has_numbers and spaced.plausibility > best[2].plausibility:
                 best = readings[" "]
         if not best[2].is_wide and not options.separator:
             # Nothing shows a separator, so the output gets the most usual one that reads as well.

@@ -137,10 +137,11 @@ def _from_survey(source: Source, name: str, survey: Survey, chosen: bool) -> Col
     is_text = source.sample.schema[name] in (pl.String, pl.Categorical)
     if is_text and name not in source.objects and (ordered := _ordered(source, name, survey)):
         return ordered
-    if name not in source.declared and source.sample.schema[name] == pl.String:
-        filled = spelling.filled(survey.cells)
-        if numeric.holds_numbers(survey.cells, name, source, chosen=chosen):
-            return Number(name, boolean=spelling.are_truths(filled))
+    sample = column(source.sample, name)
+    if name not in source.declared and sample.dtype == pl.String:
+        cells = survey.cells if spelling.is_gap(sample).all() else sample
+        if numeric.holds_numbers(cells, name, source, chosen=chosen):
+            return Number(name, boolean=spelling.are_truths(spelling.filled(cells)))
     # Leaving a column out of an array would move the others.
     if not chosen and not source.is_array and _is_identifier(name, survey):
         return None

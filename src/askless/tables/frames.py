@@ -120,9 +120,10 @@ class FrameSource(Source):
             return pl.Series(values, dtype=pl.Int64)
         if all(issubclass(kind, datetime.datetime) for kind in types):
             filled = [value for value in values if value is not None]
-            if len({_zone_name(value) for value in filled}) == 1:
-                series = pl.Series(values, dtype=pl.Datetime("us"))
-                return self._zoned(name, series, filled[0]) if filled[0].tzinfo else series
+            is_exact = not any(getattr(value, "nanosecond", 0) for value in filled)
+            if is_exact and len({str(value.tzinfo) for value in filled}) == 1:
+                utc = pl.Series(list(map(_in_utc, values)), dtype=pl.Datetime("us"))
+                return self._zoned(name, utc, filled[0]) if filled[0].tzinfo else utc
         self.objects[name] = values
         if not all(issubclass(kind, Hashable) for kind in types):
             self.opaque.add(name)
@@ -132,7 +133,7 @@ class FrameSource(Source):
 
     def _zoned(self, name: str, utc: pl.Series, example: datetime.datetime) -> pl.Series:
         """polars knows zones by name only, so a bare offset is kept beside the frame."""
-        utc, zone = utc.dt.replace_time_zone("UTC"), _zone_name(example)
+        utc, zone = utc.dt.replace_time_zone("UTC"), str(example.tzinfo)
         if zone in available_timezones():
             return utc.dt.convert_time_zone(zone)
         self.zones[name] = example.strftime("%z")
@@ -146,5 +147,7 @@ class FrameSource(Source):
                 self.declared[field.name] = Levels(field.name, whole.dictionary.to_pylist(), True)
 
 
-def _zone_name(moment: datetime.datetime) -> str:
-    return str(moment.tzinfo)
+def _in_utc(moment: datetime.datetime | None) -> datetime.datetime | None:
+    if moment is None or moment.tzinfo is None:
+        return moment
+    return moment.astimezone(datetime.UTC).replace(tzinfo=None)

@@ -61,7 +61,9 @@ def read_labels(table: Table) -> Marks:
         sources = np.concatenate([w.replace_strict(_SOURCES, default=0).to_numpy() for w in parts])
     fails = None
     if find_column(FAILS_COLUMN, source.names):
-        fails = [name for names in _texts(table, FAILS_COLUMN) for name in names.to_list()]
+        # An apostrophe may have kept a name from being a formula.
+        parts = (names.str.replace("^'([-=+@])", "$1") for names in _texts(table, FAILS_COLUMN))
+        fails = [name for names in parts for name in names.to_list()]
     return Marks(verdicts, sources == _SOURCES["asked"], sources == _SOURCES["estimated"], fails)
 
 

@@ -27,6 +27,8 @@ def holds_numbers(cells: pl.Series, name: str, source: Source, *, chosen: bool) 
     if cells.dtype != pl.String:
         are_ids = source.is_file and is_numeric(cells) and _rounded(cells, _cast(cells)).any()
         return is_numeric(cells) and (chosen or not are_ids)
+    if name in source.objects and name not in source.untyped:
+        return False
     untyped, filled = name in source.untyped, spelling.filled(cells)
     if untyped and spelling.are_truths(filled):
         return True
