@@ -75,7 +75,7 @@ def linear_limits(count, width, criteria, seed=0):
     return rows, measure, (rows @ weights <= limits).all(axis=1), dict.fromkeys(names, "<= 0")
 
 
-def criteria():
+def feeder_criteria():
     work = load("feeder_36", 3000)
     loads = np.array([name.startswith("load") for name in work.rows.columns])
     relief = np.where(loads, -1, 1)
@@ -87,6 +87,9 @@ def criteria():
         work.rows, work.measure, work.truth, passes=work.passes, assume=assume, budget=1000
     )
     yield "feeder, 3,000 x 36, 3 criteria", *found
+
+
+def criteria():
     rows, measure, truth, passes = linear_limits(10_000, 25, 6)
     yield (
         "10,000 x 25, 6 linear limits",
@@ -127,6 +130,7 @@ RUN = ("Table", "Calls", "Wrong", "Unknown", "ms a call")
 PARTS = {
     real_columns: RUN,
     topologies: ("Topologies", "Calls apart", "Calls together", "Ratio"),
+    feeder_criteria: RUN,
     criteria: RUN,
     many_criteria: RUN,
     many_levels: RUN,
