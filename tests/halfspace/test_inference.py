@@ -1,5 +1,6 @@
 """What the closure forces, against linear programs that know nothing of envelopes."""
 
+import dataclasses
 import itertools
 
 import numpy as np
@@ -233,3 +234,56 @@ def test_no_hint_changes_a_verdict(closure_of):
         closure.view().hint(hint)
         assert closure.conflict() is None
         assert (closure.infer(rows[:40]) == forced).all()
+
+
+@pytest.mark.parametrize(("margin", "seed"), [(0.05, 1), (0.2, 2), (0.2, 6), (0.05, 7)])
+def test_more_answers_never_force_less_with_wide_margins(closure_of, margin, seed):
+    rng = np.random.default_rng(seed)
+    rows = rng.normal(size=(200, 3))
+    yes = (rows + margin * rng.uniform(-1, 1, rows.shape)) @ [1, 0, 0.3] >= 0.2
+    before = np.zeros(len(rows), dtype=np.int8)
+    for count in (12, 15, 16, 24, 31, 32, 48):
+        closure = closure_of(rows, rows[:count], yes[:count], margin=margin)
+        verdicts = closure.infer(rows)
+        assert (verdicts == before)[before != UNKNOWN].all()
+        before = verdicts
+    assert (verdicts * np.where(yes, 1, -1) >= 0).all()
+    assert (confirmed(Halfspace(), closure, rows, verdicts) == (verdicts != UNKNOWN)).all()
+
+
+def test_a_tie_proved_on_an_edge_stays_proved_when_the_edge_moves(closure_of):
+    points = [[2, 3, 0], [2, 3, 4], [0, 0, 2], [3, 2, 0], [1, 4, 4], [4, 1, 1], [0, 5, 3]]
+    answers, tie = [1, 1, 0, 1, 1, 1, 1], np.array([[2.0, 3, 1]])
+    for count in range(3, len(points) + 1):
+        closure = closure_of(points, points[:count], answers[:count])
+        assert confirmed(Halfspace(), closure, tie, closure.infer(tie))[0]
+
+
+def test_one_case_alone_proves_nothing(closure_of):
+    closure, rows, _ = some_answers(closure_of, margin=0.1)
+    transcript = Transcript(closure.space, closure.points, closure.answers, closure.headroom)
+    verdicts = closure.infer(rows)
+    (argument,) = (each for each in closure.certify(rows, verdicts) if each.cases)
+    claims = argument.points, argument.verdicts
+    assert Halfspace().check(transcript, *claims, [argument]).any()
+    for case in argument.cases:
+        doubled = dataclasses.replace(argument, cases=[case, case])
+        assert not Halfspace().check(transcript, *claims, [doubled]).any()
+
+
+@pytest.mark.parametrize("seed", [3, 15])
+def test_a_fresh_closure_proves_all_that_a_run_did_with_a_timestamp(closure_of, seed):
+    rng, asked = np.random.default_rng(seed), []
+    times, tiny = 1.7e9 + rng.uniform(0, 6000, 600).round(), rng.uniform(0, 2e-9, 600)
+    rows = np.column_stack([times, tiny, rng.normal(size=(600, 3))])
+    weights, middle = rng.normal(size=5) / rows.std(axis=0), rows.mean(axis=0)
+
+    def oracle(point):
+        asked.append(point)
+        return (point - middle) @ weights >= 0
+
+    labels = askless.label(rows, oracle, assume="halfspace", audit=30, journal=False)
+    points = rng.permutation(np.unique(asked, axis=0))
+    closure = closure_of(rows, points, (points - middle) @ weights >= 0)
+    assert (labels.yes | labels.no).all()
+    assert confirmed(Halfspace(), closure, rows, np.where(labels.yes, YES, NO)).all()

@@ -5,7 +5,8 @@ That is not linear in w. An *envelope* E makes it so: if `|w| <= E @ w` for ever
 the *cut* `v + m @ E` has `cut @ w >= 0`. A point with signed vector z and margins m is then forced
 when its *target* `z - m @ E` is a sum of cuts with non-negative weights (Farkas's lemma).
 
-A certificate holds such weights, and *mixes*: matrices that combine the cuts into a basis.
+A certificate holds such weights, and *mixes*: matrices that combine the cuts into a basis. It may
+also argue by cases: where a weight's sign is assumed, the envelope of that weight is exact.
 """
 
 from __future__ import annotations
@@ -44,9 +45,12 @@ class Argument:
     fixed: Indices
     points: Floats
     verdicts: Verdicts
-    derivation: Derivation
+    derivation: Derivation = field(default_factory=list)
     screen: Floats | None = None  # a mix, for the points that have no weights of their own
     sums: list[Sums] = field(default_factory=list)
+    contradiction: Floats | None = None  # weights under which the cuts cancel: the case is empty
+    split: int = 0  # a weight: positive in the first of two cases, and negative in the other
+    cases: list[Argument] = field(default_factory=list)
 
 
 def check(
@@ -61,30 +65,65 @@ def check(
     proved = [np.empty((0, 1 + points.shape[1]))]
     with np.errstate(all="ignore"), suppress(AttributeError, IndexError, TypeError, ValueError):
         for argument in certificate:  # one that is malformed ends the reading
-            holds = _judge(transcript, whole, argument)
-            proved.append(np.column_stack([argument.verdicts, argument.points])[holds])
+            proved.append(_judge_slice(transcript, whole, argument))
     return locate(np.column_stack([verdicts, points]), np.vstack(proved)) >= 0
 
 
-def _judge(transcript: Transcript, whole: Coordinates, argument: Argument) -> Bools:
-    points, fixed, space = argument.points, argument.fixed, transcript.space
-    coords, verdicts = whole.fixing(fixed), argument.verdicts
+def _judge_slice(transcript: Transcript, whole: Coordinates, argument: Argument) -> Floats:
+    """The claims that hold, each as a verdict followed by its point."""
+    fixed, space, coords = argument.fixed, transcript.space, whole.fixing(argument.fixed)
 
-    def in_slice(some: Floats) -> Bools:
-        return (some[:, fixed] == points[0, fixed]).all(axis=1) & space.flat.holds(some)
+    def in_slice(points: Floats) -> Bools:
+        agrees = (points[:, fixed] == argument.points[:1, fixed]).all(axis=1)
+        return agrees & space.flat.holds(points) & space.inside(points)
 
     cited = in_slice(transcript.points)
-    vectors, margins = coords.system(transcript.points[cited], transcript.answers[cited])
-    holds = np.zeros(len(points), dtype=bool)
-    if (envelope := derive(vectors, margins, argument.derivation)) is None:
-        return holds
-    cuts = vectors + margins @ envelope
+    system = coords.system(transcript.points[cited], transcript.answers[cited])
+    claims = _judge_case(coords, system, np.zeros(coords.size), argument)
+    return claims[np.isin(claims[:, 0], (YES, NO)) & in_slice(claims[:, 1:])]
+
+
+def _judge_case(
+    coords: Coordinates, system: tuple[Floats, Floats], signs: Floats, argument: Argument
+) -> Floats:
+    """The claims that hold for every rule whose weights have these signs; 0 stands for either."""
+    points, verdicts = argument.points, argument.verdicts
+    claims, holds = np.column_stack([verdicts, points]), np.zeros(len(points), dtype=bool)
+    if argument.cases:
+        positive, negative = (
+            _judge_case(coords, system, assuming(signs, argument.split, sign), case)
+            for sign, case in zip((1, -1), argument.cases, strict=True)
+        )
+        holds = (locate(claims, positive) >= 0) & (locate(claims, negative) >= 0)
+    if (envelope := _derive(*with_signs(*system, signs), argument.derivation)) is None:
+        return claims[holds]
+    cuts, envelope = cuts_of(*system, signs, envelope)
+    if (weights := argument.contradiction) is not None and signs.any():
+        holds |= sums_to(cuts, weights[None], np.zeros((1, coords.size)))
     if argument.screen is not None:
-        holds = Screen(coords, cuts, envelope, argument.screen).sides(points) == verdicts
+        holds |= Screen(coords, cuts, envelope, argument.screen).sides(points) == verdicts
     for rows, used, weights in argument.sums:
         targets = coords.targets(points[rows], verdicts[rows] == YES, envelope)
         holds[rows] |= sums_to(cuts[used], weights, targets)
-    return holds & np.isin(verdicts, (YES, NO)) & in_slice(points) & space.inside(points)
+    return claims[holds]
+
+
+def assuming(signs: Floats, weight: int, sign: int) -> Floats:
+    return np.where(np.arange(len(signs)) == weight, sign, signs)
+
+
+def with_signs(vectors: Floats, margins: Floats, signs: Floats) -> tuple[Floats, Floats]:
+    """The same answers, with the margins that these signs make linear moved into the vectors."""
+    return vectors + margins * signs, margins * (signs == 0)
+
+
+def cuts_of(
+    vectors: Floats, margins: Floats, signs: Floats, envelope: Floats
+) -> tuple[Floats, Floats]:
+    """The cuts of the answers and then of the signs, and the envelope made exact by the signs."""
+    envelope = np.where(signs[:, None], np.diag(signs), envelope)
+    of_signs = envelope[signs != 0] + NOISE * envelope.sum(axis=0)
+    return np.vstack([vectors + margins @ envelope, of_signs]), envelope
 
 
 def sums_to(cuts: Floats, weights: Floats, targets: Floats) -> Bools:
@@ -94,8 +133,10 @@ def sums_to(cuts: Floats, weights: Floats, targets: Floats) -> Bools:
     return (weights.min(axis=1) >= 0) & (missed <= NOISE / 4 * size) & (size > 0) & (size < np.inf)
 
 
-def derive(vectors: Floats, margins: Floats, derivation: Derivation) -> Floats | None:
+def _derive(vectors: Floats, margins: Floats, derivation: Derivation) -> Floats | None:
     """The envelope that these mixes give, if they give one."""
+    if not derivation:
+        return None
     count = derivation[0][0].shape[1]
     vectors, margins = vectors[:count], margins[:count]
     envelope = first_envelope(vectors, margins, derivation[0][0])

@@ -17,6 +17,8 @@ from askless.space import Space
 # Every margin includes this share of its vector's size, and a sum may miss its target by a
 # quarter of it. Errs toward "unknown".
 NOISE = 2.0**-40
+# In standard units. The slack of an envelope in a narrower margin decides next to no point.
+_WIDE_MARGIN = 1e-5
 _LEAST_UNIT = 1 / 20  # of a column's deviation: smaller would make its tail dwarf the others
 # In standard units. Errs toward keeping a column free, which only leaves more points unknown.
 _NO_SLOPE = 1e-9
@@ -137,6 +139,12 @@ class Coordinates:
     @cached_property
     def widest_margins(self) -> Floats:
         return self.margins(np.array([self.space.lower, self.space.upper])).max(axis=0)
+
+    @cached_property
+    def wide_margins(self) -> Floats:
+        """The margins of a typical point where they are wide, as for a timestamp; elsewhere 0."""
+        typical: Floats = self.margins(self.space.centre[None])[0]
+        return typical * (typical > _WIDE_MARGIN)
 
     @cached_property
     def harmless_moves(self) -> Floats:

@@ -21,6 +21,7 @@ from askless.points import Bools, Floats
 
 _DAMPING, _LIGHT_DAMPING = 0.7, 0.9  # all sites move at once, and overshoot without it
 _MOST_SWEEPS = 8  # one is usually enough; this bounds the cost when the answers conflict
+_MOST_WORK = 10**9  # of the sweeps for one answer; each takes the cuts times the weights squared
 _NOISE_SHARE = 0.1  # of the margin, which is a worst case
 _SUREST = 30.0  # deviations: a cut far from the mean must still move it all the way
 SURELY_OPEN = 0.9  # of a score: a convex body reaches a standard deviation from its mean
@@ -44,7 +45,7 @@ class Posterior:
             centre = find_centre(self.cuts, np.sqrt(self._noise))
             self.ellipsoid = centre.ellipsoid
             self._precisions, self._shifts = centre.precisions, centre.shifts
-            for _ in range(_MOST_SWEEPS):
+            for _ in range(self._most_sweeps):
                 self._sweep(_DAMPING / 2)
 
     def add(self, point: Floats, answer: bool) -> None:
@@ -56,19 +57,21 @@ class Posterior:
         precision, shift = probit.sites(mean, variance, noise, surest=_SUREST)
         self._precisions = np.concatenate([self._precisions, precision])
         self._shifts = np.concatenate([self._shifts, shift])
-        self.ellipsoid = self.ellipsoid.refit(
-            self.cuts @ self.ellipsoid.axes, self._precisions, self._shifts
-        )
+        self.ellipsoid = self.ellipsoid.with_site(whitened, precision[0], shift[0])
         # A run of like answers piles up sites that say nearly the same. Unless they are refitted
         # well, they shrink the variance and the mean crawls.
         self._run = self._run + 1 if answer == self._last else 1
         self._last = answer
-        for _ in range(min(self._run, _MOST_SWEEPS) if self._run >= 3 else 0):
+        for _ in range(min(self._run, self._most_sweeps) if self._run >= 3 else 0):
             self._sweep(_LIGHT_DAMPING)
-        for _ in range(_MOST_SWEEPS):
+        for _ in range(self._most_sweeps):
             self._sweep(_DAMPING)
             if (self.cuts @ self.ellipsoid.mean > -np.sqrt(self._noise)).all():
                 break
+
+    @property
+    def _most_sweeps(self) -> int:
+        return min(_MOST_SWEEPS, _MOST_WORK // (self.cuts.size * self._coords.size))
 
     def _noisy_cuts(self, points: Floats, answers: Bools) -> tuple[Floats, Floats]:
         """Signed vectors, and the variance of the noise in each one's height."""

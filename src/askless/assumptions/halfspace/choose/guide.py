@@ -15,6 +15,7 @@ from askless.points import Bools, Floats, blocks, in_turns
 
 _BACKLOG = 64  # answers: for more, a new fit is quicker than taking them one at a time
 _ENDS, _PAIRS = 48, 16  # the answers paired, and the probes of each kind: more than an audit asks
+_MOST_WORK = 10**9  # to prove all the probes; each takes the answers times the columns squared
 _DEPTHS = (0.05, 1.5)  # in standard units: one finds a slight curve, the other a far corner
 _INWARD = (0.02, 0.2)  # shares of the way to the side's centre, so that a midpoint is forced
 
@@ -43,7 +44,8 @@ class HalfspaceGuide(Guide):
         kinds = [_midpoints(vectors[side], heights[side]) for side in (answers, ~answers)]
         if coords.space.bounds_given:  # only then must the rule hold in the corners
             kinds.append(_far_out(coords, self._caught_up().ellipsoid.mean, rng))
-        return coords.space.snap(coords.points(in_turns(*kinds)))
+        most = _MOST_WORK // max(1, vectors.size * coords.size)
+        return coords.space.snap(coords.points(in_turns(*kinds)[:most]))
 
     def _forecast(self, pending: Floats, rng: np.random.Generator) -> Forecast:
         forecast = Forecast(self._caught_up().ellipsoid)

@@ -16,6 +16,8 @@ _CORE = 6  # cuts for each weight: those with most leverage, which imply most of
 _BLOCK_CELLS = 1 << 15  # weights in one block of targets, which then stays in the cache
 _RELAXATIONS, _OVERSHOOT = 12, 0.3  # steps, and deviations past a cut: the hint is one answer old
 _WORST_CONDITION = 1e13  # of a hint; a worse one leaves a solver no digits to work with
+WIDE = 128  # weights: with more, a solver costs more than finding the centre does
+_PAST = 1.01  # times the step at which a rule just rejects a target
 _NUDGE = 1e-7  # of a target's length; errs toward trying a proof that then fails
 MANY = 48  # targets: from here on, finding the centre costs less than it saves
 
@@ -59,15 +61,21 @@ class Cone:
 
     def sums(self, targets: Floats) -> Iterator[check.Sums]:
         """Checked sums of cuts, for those of the targets that are such sums."""
-        size = MANY if len(targets) < MANY else 32 + _BLOCK_CELLS // len(self._essential)
-        for span, block in blocks(targets, cells=size * targets.shape[1]):
-            left = np.arange(len(block))
-            if len(targets) >= MANY:
-                found, left = self._projector.decide(block)
-                yield from (sums._replace(rows=span.start + sums.rows) for sums in found)
+        is_wide, rows = targets.shape[1] > WIDE, np.arange(len(targets))
+        for span, block in blocks(targets) if is_wide else ():
+            rows[span][self._rejecting(block).min(axis=1) > 0] = -1
+        rows = rows[rows >= 0]
+        in_bulk = len(rows) >= (1 if is_wide else MANY)
+        size = 32 + _BLOCK_CELLS // len(self._essential) if in_bulk else MANY
+        for start in range(0, len(rows), size):
+            left = rows[start : start + size]
+            if in_bulk:
+                found, undecided = self._projector.decide(targets[left])
+                yield from (sums._replace(rows=left[sums.rows]) for sums in found)
+                left = left[undecided]
             for row in left:
-                if (one := self._solver.solve(block[row])) is not None:
-                    yield check.Sums(np.array([span.start + row]), *one)
+                if (one := self._solver.solve(targets[row])) is not None:
+                    yield check.Sums(np.array([row]), *one)
 
     def proves(self, targets: Floats) -> Bools:
         proved = np.zeros(len(targets), dtype=bool)
@@ -84,10 +92,30 @@ class Cone:
         """The cuts `among` these that the others do not imply, by falling leverage."""
         order = self._essential
         kept = np.isin(np.arange(len(among)), order)
-        for cut in order[among[order]][::-1]:
+        doubtful = order[among[order]][::-1]
+        for span, block in blocks(self.cuts[doubtful]):
+            others = self._rejecting(block)
+            others[np.arange(len(block)), doubtful[span]] = np.inf
+            doubtful[span][others.min(axis=1) > 0] = -1
+        for cut in doubtful[doubtful >= 0]:
             kept[cut] = False
             kept[cut] = self._solver.solve(self.cuts[cut], kept) is None
         return order[(kept & among)[order]]
+
+    def _rejecting(self, targets: Floats) -> Floats:
+        """For each target, the heights of the cuts under a rule near the centre that rejects it.
+
+        If all are positive, the target is no sum of them. With many weights, that is the usual
+        fate of a target that is not, and it costs far less than a solver would.
+        """
+        hint = self._hint
+        ellipsoid = hint if hint and self._holds(hint.mean) else self.centre.ellipsoid
+        rule, offset = ellipsoid.mean, ellipsoid.offset
+        whitened = targets @ ellipsoid.axes
+        across = whitened - np.outer(whitened @ offset, offset / (offset @ offset))
+        steps = _PAST * np.maximum(targets @ rule, 0) / np.maximum(squares(across), 1e-200)
+        rules = rule - steps[:, None] * across @ ellipsoid.axes.T
+        return rules @ self.cuts.T * (np.einsum("ij,ij->i", rules, targets) < 0)[:, None]
 
     def _holds(self, rule: Floats) -> bool:
         return bool((self.cuts @ rule > 0).all())
@@ -95,7 +123,8 @@ class Cone:
     @cached_property
     def _near_hint(self) -> Floats | None:
         """A rule inside, if a few steps of the relaxation method reach one from the hint."""
-        if (hint := self._hint) is None:
+        hint = self._hint or (self.centre.ellipsoid if self.cuts.shape[1] > WIDE else None)
+        if hint is None:
             return None
         rule = hint.mean
         with np.errstate(all="ignore"):

@@ -33,13 +33,25 @@ class Ellipsoid:
     def condition(self) -> float:
         return float(np.linalg.cond(self.axes, 1))
 
+    def with_site(self, whitened: Floats, precision: float, shift: float) -> Ellipsoid:
+        """With one more site, by Potter's square-root update, which needs no factorisation."""
+        root = np.sqrt(1 + precision * (whitened @ whitened))
+        shrink = precision / (root * (root + 1)) * whitened
+        axes, offset = (
+            self.axes - np.outer(self.axes @ whitened, shrink),
+            self.offset + shift * whitened,
+        )
+        offset -= shrink * (whitened @ offset)
+        return Ellipsoid(axes, offset, axes @ offset)
+
     def refit(self, whitened: Floats, precisions: Floats, shifts: Floats) -> Ellipsoid:
         """The ellipsoid of these sites, given `whitened = cuts @ axes`.
 
         Working relative to the present axes keeps the factorisation well conditioned, however
         thin the cone is.
         """
-        precision = self.axes.T @ self.axes + (whitened.T * precisions) @ whitened
+        weighted = whitened * np.sqrt(precisions)[:, None]
+        precision = self.axes.T @ self.axes + weighted.T @ weighted
         factor, failed = dpotrf(precision)
         if failed:
             return self

@@ -11,8 +11,8 @@ from askless.assumptions.halfspace import check
 from askless.assumptions.halfspace.coordinates import NOISE, Coordinates
 from askless.assumptions.halfspace.prove.cone import MANY, Cone
 from askless.assumptions.halfspace.prove.ellipsoid import find_centre
-from askless.assumptions.protocol import UNKNOWN, Verdicts
-from askless.points import Floats, blocks
+from askless.assumptions.protocol import UNKNOWN, YES, Verdicts
+from askless.points import Bools, Floats, Indices, blocks
 
 # A loose envelope only widens the margin, so these limits on the search cost calls at worst.
 _REWEIGHTINGS, _TIGHTENINGS = 12, 6
@@ -40,17 +40,23 @@ class Forcing:
             for span, block in blocks(points):
                 verdicts[span] = self._screen.sides(block)
         left = np.flatnonzero(verdicts == UNKNOWN)
-        for span, block in blocks(points[left]):
-            sides = np.where(coords.vectors(block) @ rule >= 0, 1, -1)
-            wanted = sides == (sides if only is None else only)
-            rows, sides = left[span][wanted], sides[wanted]
-            for sums in self.cone.sums(coords.targets(block[wanted], sides > 0, self.envelope)):
-                verdicts[rows[sums.rows]] = sides[sums.rows]
-                if log is not None:
-                    argument.sums.append(sums._replace(rows=rows[sums.rows]))
+        verdicts[left] = np.where(coords.vectors(points[left]) @ rule >= 0, 1, -1)
+        wanted = left if only is None else left[verdicts[left] == only]
+        verdicts[left] *= self.prove(argument, wanted, keep=log is not None)[left]
         if log is not None:
             log.append(argument)
         return verdicts
+
+    def prove(self, argument: check.Argument, rows: Indices, keep: bool) -> Bools:
+        """Which claims have weights, seeking them for these rows. `keep` adds them to it."""
+        proved = np.zeros(len(argument.points), dtype=bool)
+        for span, block in blocks(argument.points[rows]):
+            yes = argument.verdicts[rows[span]] == YES
+            for sums in self.cone.sums(self.coords.targets(block, yes, self.envelope)):
+                proved[rows[span][sums.rows]] = True
+                if keep:
+                    argument.sums.append(sums._replace(rows=rows[span][sums.rows]))
+        return proved
 
     @cached_property
     def _screen(self) -> check.Screen:

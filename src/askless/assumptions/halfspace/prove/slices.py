@@ -13,9 +13,10 @@ from functools import cached_property
 
 import numpy as np
 
-from askless.assumptions.halfspace.check import Argument, Derivation
+from askless.assumptions.halfspace.check import Argument, Derivation, cuts_of, with_signs
 from askless.assumptions.halfspace.coordinates import NOISE, Coordinates
-from askless.assumptions.halfspace.prove.cone import Cone
+from askless.assumptions.halfspace.prove.cases import Cases
+from askless.assumptions.halfspace.prove.cone import MANY, WIDE, Cone
 from askless.assumptions.halfspace.prove.ellipsoid import Ellipsoid
 from askless.assumptions.halfspace.prove.forcing import Forcing, find_envelope
 from askless.assumptions.halfspace.prove.solvers import nearest_sum
@@ -25,8 +26,9 @@ from askless.points import Bools, Floats, Indices
 _ENVELOPE_LIFE = 16  # answers: an envelope stays true, so it is only renewed to tighten it
 _YOUNG = 4  # answers for each weight, until which every answer changes the envelope too much
 _FEW_POINTS = 256  # with more, building their slices costs less than sifting them first
+_DEEPEST_HISTORY = 2  # slices within slices that try earlier edges too: the work multiplies
 
-Envelopes = dict[tuple[bytes, bytes], tuple[Floats, Derivation] | None]
+Envelopes = dict[tuple[bytes, ...], tuple[Floats, Derivation] | None]
 
 
 @dataclass(eq=False)
@@ -43,7 +45,9 @@ class Slice:
     answers: Bools
     envelopes: Envelopes
     hint: Ellipsoid | None = None
+    depth: int = 0
     _inner: dict[bytes, Slice] = field(default_factory=dict)
+    _forcings: dict[bytes, Forcing | None] = field(default_factory=dict)
 
     def infer(self, points: Floats, only: int | None, log: list[Argument] | None) -> Verdicts:
         """With a `log`, the arguments for the verdicts are added to it."""
@@ -51,9 +55,12 @@ class Slice:
         if not len(points) or not len(self.points):
             return verdicts
         on_edge = _matches(points, self._edge_values)
-        inner = slice(None) if on_edge is None else ~on_edge.any(axis=1)
-        if len(verdicts[inner]) and self.forcing is not None:
-            verdicts[inner] = self.forcing.infer(points[inner], only, log)
+        inner: slice | Bools = slice(None) if on_edge is None else ~on_edge.any(axis=1)
+        if self.coords.size > WIDE and not self._may_force(points[:MANY]).any():
+            # Few answers in many columns force next to nothing, so an envelope may never be needed.
+            inner = self._may_force(points) & (on_edge is None or inner)
+        if len(verdicts[inner]):
+            verdicts[inner] = self._infer_here(points[inner], only, log)
         for fixed in (on_edge, _matches(points, self._usual_values)):
             if fixed is not None:
                 wanted = fixed.any(axis=1) & (verdicts == UNKNOWN)
@@ -61,6 +68,34 @@ class Slice:
                     wanted[wanted] = self._may_force(points[wanted])
                 for members, within in self._slices(points, fixed & wanted[:, None]):
                     verdicts[members] = within.infer(points[members], only, log)
+        left = np.flatnonzero(verdicts == UNKNOWN)
+        if len(left) and self.depth < _DEEPEST_HISTORY and len(self._shared_values):
+            verdicts[left] = self._infer_on_earlier_edges(points[left], only, log)
+        return verdicts
+
+    def _infer_here(self, points: Floats, only: int | None, log: list[Argument] | None) -> Verdicts:
+        verdicts = np.zeros(len(points), dtype=np.int8)
+        if self.forcing is not None:
+            verdicts = self.forcing.infer(points, only, log)
+        is_worth_cases = self.coords.wide_margins.any() and len(self.exact.cuts) >= self.coords.size
+        if is_worth_cases and len(left := np.flatnonzero(verdicts == UNKNOWN)):
+            cases = Cases(self.coords, *self._system, self._forcing_with, self.hint)
+            verdicts[left] = cases.infer(points[left], only, log)
+        return verdicts
+
+    def _infer_on_earlier_edges(
+        self, points: Floats, only: int | None, log: list[Argument] | None
+    ) -> Verdicts:
+        """What was proved on an edge stays proved, although later answers have moved the edge."""
+        verdicts = np.zeros(len(points), dtype=np.int8)
+        # A proof takes an answer for each weight that its slice leaves free.
+        most_fixed = np.isin(points, self._shared_values).sum(axis=1)
+        left = np.flatnonzero(most_fixed >= max(1, self.coords.size - len(self.exact.cuts)))
+        left = left[self._may_force(points[left])]
+        for values in self._earlier_edge_values if len(left) else ():
+            for members, within in self._slices(points[left], _matches(points[left], values)):
+                verdicts[left[members]] = within.infer(points[left[members]], only, log)
+            left = left[verdicts[left] == UNKNOWN]
         return verdicts
 
     def conflict(self) -> Proof | None:
@@ -94,7 +129,9 @@ class Slice:
             if not agree.any():
                 return None
             kept = self.positions[agree], self.points[agree], self.answers[agree]
-            self._inner[name] = Slice(self.coords.fixing(columns), *kept, self.envelopes)
+            self._inner[name] = Slice(
+                self.coords.fixing(columns), *kept, self.envelopes, None, self.depth + 1
+            )
         return self._inner[name]
 
     @cached_property
@@ -105,30 +142,65 @@ class Slice:
     @cached_property
     def forcing(self) -> Forcing | None:
         """None if the answers do not span the slice by more than their margins."""
+        return self._forcing_with(np.zeros(self.coords.size))
+
+    def _forcing_with(self, signs: Floats) -> Forcing | None:
+        if signs.tobytes() not in self._forcings:
+            self._forcings[signs.tobytes()] = None
+            if (found := self._envelope(signs)) is not None:
+                cuts, envelope = cuts_of(*self._system, signs, found[0])
+                forcing = Forcing(self.coords, Cone(cuts, self.hint), envelope, found[1])
+                self._forcings[signs.tobytes()] = forcing
+        return self._forcings[signs.tobytes()]
+
+    def _envelope(self, signs: Floats) -> tuple[Floats, Derivation] | None:
         count = len(self.points)
         earlier = count - count % _ENVELOPE_LIFE
-        vectors, margins = self.coords.system(self.points, self.answers)
         for used in (earlier, count) if earlier >= _YOUNG * self.coords.size else (count,):
-            name = self.coords.free.tobytes(), self.positions[:used].tobytes()
+            name = self.coords.fixed.tobytes(), self.positions[:used].tobytes(), signs.tobytes()
             if name not in self.envelopes:
-                end = len(vectors) - count + used
-                self.envelopes[name] = find_envelope(vectors[:end], margins[:end])
-            if (found := self.envelopes[name]) is not None:
-                cone = Cone(vectors + margins @ found[0], self.hint)
-                return Forcing(self.coords, cone, *found)
-        return None
+                vectors, margins = (part[: len(part) - count + used] for part in self._system)
+                self.envelopes[name] = find_envelope(*with_signs(vectors, margins, signs))
+            if self.envelopes[name] is not None:
+                break
+        return self.envelopes[name]
+
+    @cached_property
+    def _system(self) -> tuple[Floats, Floats]:
+        return self.coords.system(self.points, self.answers)
+
+    @cached_property
+    def _edge_history(self) -> Floats:
+        """After each answer, four values v for each column at which "column >= v" or "<= v" fits.
+
+        They are the last no and the first yes in each direction, or NaN.
+        """
+        coords, yes, values = self.coords, self.answers[:, None], []
+        for sign in (1.0, -1.0):
+            least_yes = np.minimum.accumulate(np.where(yes, sign * self.points, np.inf))
+            most_no = np.maximum.accumulate(np.where(yes, -np.inf, sign * self.points))
+            fits = (most_no <= least_yes) & (sign * coords.directions >= 0) & coords.moves
+            values += [np.where(fits, sign * end, np.nan) for end in (least_yes, most_no)]
+        return np.stack(values, axis=1)
 
     @cached_property
     def _edge_values(self) -> list[Floats]:
-        """For each column, values v at which a rule "column >= v" or "<= v" fits; or NaN."""
-        points, coords, values = self.points, self.coords, []
-        for sign in (1.0, -1.0):
-            least_yes = (sign * points[self.answers]).min(axis=0, initial=np.inf)
-            most_no = (sign * points[~self.answers]).max(axis=0, initial=-np.inf)
-            fits = (most_no <= least_yes) & (sign * coords.directions >= 0) & coords.moves
-            if fits.any():
-                values += [np.where(fits, sign * end, np.nan) for end in (least_yes, most_no)]
-        return values
+        return [values for values in self._edge_history[-1] if np.isfinite(values).any()]
+
+    @cached_property
+    def _shared_values(self) -> Floats:
+        """Those that two answers have in one column. A slice with one answer proves nothing."""
+        ordered = np.sort(self.points, axis=0)
+        return np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+
+    @cached_property
+    def _earlier_edge_values(self) -> list[list[Floats]]:
+        """Those of each earlier time, latest first."""
+        history = self._edge_history[:-1]
+        history = history[np.isfinite(history).any(axis=(1, 2))]
+        is_shared = np.isin(history, self._shared_values)
+        history = np.where(is_shared, history, np.inf)[is_shared.any(axis=(1, 2))][::-1]
+        return list({values.tobytes(): list(values) for values in history}.values())
 
     @cached_property
     def _usual_values(self) -> list[Floats]:
