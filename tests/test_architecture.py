@@ -12,11 +12,12 @@ from askless.cli import commands as command_line
 
 ROOT = Path(askless.__file__).parent
 LAYERS = [
-    ["errors", "points", "answers", "arguments", "blas", "criteria", "signals"],
+    ["errors", "points", "answers", "blas", "criteria", "signals"],
     ["columns"],
     ["space", "finite"],
     ["tables"],
     ["assumptions"],
+    ["estimating"],
     ["journal", "results", "minimizing"],
     ["study"],
     ["oracles", "verification"],

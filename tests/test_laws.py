@@ -184,7 +184,7 @@ def test_verify_fails_on_every_wrong_label_of_a_prover_that_lies(kind, tmp_path,
 
     def always_proved(closure, points, only=None):
         verdicts = infer(closure, points, only)
-        return np.where((verdicts == 0) & (len(closure.points) > 2), YES, verdicts).astype(np.int8)
+        return np.where((verdicts == 0) & (len(closure.points) > 0), YES, verdicts).astype(np.int8)
 
     monkeypatch.setattr(type(honest), "infer", always_proved)
     labels = askless.label(rows, Recorder(rule), assume=assume, audit=0, journal=tmp_path / "j")

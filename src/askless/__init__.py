@@ -58,8 +58,8 @@ __all__ = sorted(_HOME_OF.keys() - {"SafeRegion"})  # `import *` must work witho
 
 
 def __getattr__(name: str) -> object:
-    if name == "theory":
-        return importlib.import_module("askless.theory")
+    if name in ("theory", "oracles", "report", "laws"):
+        return importlib.import_module(f"askless.{name}")
     if name not in _HOME_OF:
         raise AttributeError(f"module 'askless' has no attribute {name!r}")
     return getattr(importlib.import_module(f"askless.{_HOME_OF[name]}"), name)

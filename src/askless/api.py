@@ -178,10 +178,12 @@ def run(
                 executor=options.executor,
                 timeout=options.timeout,
             ) as workers:
-                if oracle.noes_may_be_errors and drop_doubtful_noes(session.history):
+                # Minimizing may well start with a no, and its summary shows the error output.
+                doubtful = oracle.noes_may_be_errors and task.job != "minimize"
+                if doubtful and drop_doubtful_noes(session.history):
                     session.restart()
                 session.take_over(oracle.automatic, version, vouched_for)
-                Runner(session, workers, recovery_id, watch, oracle.noes_may_be_errors).run()
+                Runner(session, workers, recovery_id, watch, doubtful).run()
         except KeyboardInterrupt as interrupt:
             interrupt.result = session.result_if_only_audit_remains()  # type: ignore[attr-defined]
             raise

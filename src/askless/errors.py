@@ -13,9 +13,13 @@ if TYPE_CHECKING:
 
 
 class AsklessError(Exception):
-    """Base class. After a paid call, `answers` holds every (point, answer) pair so far."""
+    """Base class. After a paid call, `answers` holds every (point, answer) pair so far.
+
+    `steps` holds the message's advice, as pairs of words and a command. Either may be empty.
+    """
 
     answers: Sequence[Answered] = ()
+    steps: Sequence[tuple[str, str]] = ()
 
 
 class InputError(AsklessError, ValueError):

@@ -94,7 +94,7 @@ class SafeRegion(base.BaseEstimator):
         if marked:
             # scikit-learn hands any y to a detector, and some people mark the bad rows with 1.
             options = options | {"check_examples": True}
-        self.region_ = learn_region(examples, **arguments, **options)
+        self.region_ = learn_region(examples, arguments.pop("oracle"), **arguments, **options)
         self.offset_ = 0.5
         return self
 

@@ -131,6 +131,7 @@ def answers_in_any_order_told_twice_give_the_same(assume: Any, rule: Rule, rows:
                 study.tell(question.id, rule(question.point[None])[0])
         waiting = waiting[3:]
     labels = study.result()
+    assert isinstance(labels, Labels)
     assert_all_right(labels, rule(rows))
     assert labels.calls == len(seen) == len(set(seen))
 

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import pty
+import shlex
 import signal
 import subprocess
 import sys
@@ -96,11 +97,13 @@ def test_a_violation_hands_out_no_label(cli, tmp_path):
     cli("status", "out.csv.journal", code=3)
 
 
-def test_the_assumption_that_a_violation_suggests_can_be_pasted(cli, tmp_path):
+def test_each_command_that_a_violation_suggests_can_be_pasted(cli, tmp_path):
     flags = ("--python", "sim.py:linear", "-o", "out.csv")
     refuted = cli("label", "rows.csv", "--assume", "monotone(temp up, cores down)", *flags, code=3)
-    assert "monotone(temp up, cores up)" in refuted.stderr
-    cli("label", "rows.csv", "--assume", "monotone(temp up, cores up)", *flags)
+    commands = [shlex.split(line) for line in refuted.stderr.splitlines() if "  askless" in line]
+    assert [command[-1] for command in commands[:2]] == ["none", "halfspace"]
+    for command in commands[:2]:
+        cli(*command[1:])
     assert_right(tmp_path / "out.csv")
 
 

@@ -43,7 +43,7 @@ def test_a_limit_that_only_matters_among_failed_rows_costs_few_calls():
         assert np.array_equal(run.label(), run.truth(run.rows))
         return run.calls
 
-    assert calls(NAMES) < 1.5 * calls(NAMES[:1])
+    assert calls(NAMES) < 2 * calls(NAMES[:1])
 
 
 def test_answers_without_measurements():

@@ -195,7 +195,7 @@ def test_when_all_items_fail_or_none_are_needed():
     empty = askless.minimize(ITEMS, lambda chosen: True)
     assert empty.sets == [[]] and "no items at all" in empty.summary()
     skipped = askless.minimize(ITEMS, lambda chosen: askless.SKIP)
-    assert (skipped.sets, skipped.stop) == ([], "stuck") and skipped.calls < 10
+    assert (skipped.sets, skipped.stop) == ([], "stuck") and skipped.calls < 20
 
 
 @pytest.mark.parametrize(

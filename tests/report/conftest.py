@@ -31,11 +31,11 @@ def show(browser, journal, tmp_path):
 
     context.set_default_timeout(15_000)
 
-    def open_report(width=1000, written=False, **options):
+    def open_report(width=1000, height=2600, written=False, **options):
         if not written:
             write_report(journal, path, **options)
         page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 2000})
+        page.set_viewport_size({"width": width, "height": height})
         page.on("pageerror", problems.append)
         page.on("console", problems.append)
         page.on("dialog", problems.append)

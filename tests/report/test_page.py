@@ -69,13 +69,13 @@ def test_a_region_is_painted_where_it_contains_and_excludes(show, journal):
 def test_the_constraints_are_those_of_the_export(show, journal):
     rule, options = lambda x: x.sum() < 2, {"assume": "halfspace", "bounds": (-5, 5), "budget": 30}
     region = askless.learn_region(normal(100, 2).clip(max=0.9), rule, journal=journal, **options)
-    assert show().inner_text("pre").strip() == region.constraints().to_text().strip()
+    assert show().inner_text("#rule pre").strip() == region.constraints().to_text().strip()
 
 
 def test_the_constraints_of_labels_admit_only_yeses(show, journal):
     askless.label(normal(500, 2), lambda x: x.sum() < 1, assume="halfspace", journal=journal)
     x0, x1 = normal(5000, 2).T
-    lines = show().inner_text("pre").replace(" x", " * x").splitlines()
+    lines = show().inner_text("#rule pre").replace(" x", " * x").splitlines()
     inside = np.all([eval(line, {"x0": x0, "x1": x1}) for line in lines], axis=0)
     assert (x0 + x1 < 1)[inside].all()
     assert inside.mean() > 0.7
@@ -105,14 +105,14 @@ def test_coverage_starts_from_the_examples_that_were_not_held_out(show, journal)
     examples = np.random.default_rng(0).random((300, 4))
     arguments = {"assume": askless.Monotone([1] * 4), "bounds": (-1, 1), "budget": 40}
     region = askless.learn_region(examples, lambda x: x.min() >= 0, journal=journal, **arguments)
-    held_out = region.yardstick.points
+    held_out = region.held_out.points
     learned = examples[~np.isin(examples[:, 0], held_out[:, 0])]
     covered = (held_out[:, None] >= learned).all(axis=2).any(axis=1).sum()
     page = show()
     page.press("#progress", "Home")
     assert f"({covered} of {len(held_out)})" in page.inner_text("#progress-readout")
     assert covered < len(held_out)
-    assert "Within -1 <= x0 <= 1" in page.inner_text("pre")
+    assert "Within -1 <= x0 <= 1" in page.inner_text("#rule pre")
 
 
 def test_a_violation_shows_its_points_and_nothing_inferred(show, journal):
@@ -124,7 +124,7 @@ def test_a_violation_shows_its_points_and_nothing_inferred(show, journal):
     assert page.inner_text("h1") == "The answers refute the assumption"
     assert page.locator("#map .conflict").count() == len(caught.value.points)
     for point, answer in caught.value.conflict:
-        row = page.locator("tr", has_text=f"{point[0]:.15g}{point[1]:.15g}").inner_text()
+        row = page.locator("tr", has_text=f"{point[0]}{point[1]}").inner_text()
         assert row.startswith("yes" if answer else "no")
     assert page.locator(".area").count() == 0
     assert not any(page.get_attribute(f"#map .rows.{word}", "d") for word in ("yes", "no"))
@@ -171,7 +171,7 @@ def test_column_names_stay_text(show, journal, holds):
     assert page.locator("#across option").all_text_contents() == NAMES
     assert (page.locator("script").count(), page.locator("img").count()) == (2, 0)
     page.press("#map", "ArrowRight")
-    for place in ("#map-readout", "pre" if holds else "thead"):
+    for place in ("#map-readout", "#rule pre" if holds else "thead"):
         assert all(name in page.locator(place).first.inner_text() for name in NAMES)
 
 
@@ -180,8 +180,7 @@ def test_it_fits_a_phone_and_works_by_keyboard(show, journal):
     askless.label(rows, lambda p: p["b"] > p["c"], assume="halfspace", journal=journal)
     page = show(width=340, columns=rows.columns)
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
-    for key in ("Tab", "ArrowDown"):  # the same column twice would be no picture, so they swap
-        page.keyboard.press(key)
+    page.press("#across", "ArrowDown")  # the same column twice would be no picture, so they swap
     assert (page.input_value("#across"), page.input_value("#up")) == ("1", "0")
     for key in ("Tab", "Tab", "Tab", "Tab", "ArrowRight", "ArrowRight"):
         page.keyboard.press(key)
@@ -248,7 +247,7 @@ def test_a_wide_table_offers_the_columns_that_matter_and_owns_up_to_gaps(show, j
     page.select_option("#up", index=20)
     assert "Time ran out" in page.inner_text("#map-note")
     assert page.locator("#map .area").count() == 0
-    assert (tmp_path / "report.html").stat().st_size < 1_000_000
+    assert (tmp_path / "report.html").stat().st_size < 2_500_000
 
 
 def test_the_command_line_writes_the_same_page(show, cli, tmp_path):

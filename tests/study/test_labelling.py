@@ -43,8 +43,7 @@ def test_a_threshold_takes_a_binary_search():
 
 def test_a_frame_keeps_its_order_index_and_names():
     frame = pd.DataFrame({"load": [3.0, 1.0, 2.0], "who": ["c", "a", "b"]}, index=[7, 7, 3])
-    oracle = Recorder(lambda points: points[:, 0] > 1.5)
-    result = askless.label(frame, oracle, assume="halfspace").to_frame()
+    result = askless.label(frame, lambda row: row["load"] > 1.5, assume="halfspace").to_frame()
     assert result.index.tolist() == [7, 7, 3]
     assert result.columns.tolist() == ["load", "who", "askless_label", "askless_source"]
     assert result["askless_label"].tolist() == ["yes", "no", "yes"]
@@ -175,7 +174,7 @@ def test_a_dent_is_refuted_by_its_three_points():
         ({"known": [([0, 0, 0], "maybe")]}, "known must hold"),
         ({"known": [([0, 0, 0], True), ([0, 0, 0], False)]}, "already answered yes"),
         ({"rows": np.empty((0, 3))}, "no rows"),
-        ({"rows": [[1.0, np.nan]]}, "row 0"),
+        ({"rows": [[1.0, np.nan]]}, "empty cell"),
     ],
 )
 def test_bad_input_is_named_before_any_call(options, message):

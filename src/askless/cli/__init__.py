@@ -10,6 +10,7 @@ import click
 from askless.cli import console
 from askless.cli.commands import askless
 from askless.errors import AsklessError, AssumptionViolated, InputError, OracleFailed
+from askless.signals import ending_like_ctrl_c
 
 _EXIT_CODES = {InputError: 2, OracleFailed: 4, AssumptionViolated: 3}  # a flaky oracle is both
 _INTERRUPTED = 130
@@ -17,7 +18,7 @@ _INTERRUPTED = 130
 
 def main(arguments: Sequence[str] | None = None) -> None:
     try:
-        with console.logging_to_stderr(), console.ending_like_ctrl_c():
+        with console.logging_to_stderr(), ending_like_ctrl_c():
             words = list(sys.argv[1:] if arguments is None else arguments)
             code = askless.main(arguments, prog_name="askless", standalone_mode=False, obj=words)
     except click.ClickException as error:

@@ -117,19 +117,25 @@ def check(**given: Any) -> None:
 
 
 @askless.command()
-@argument("region", type=FILE)
-@output("A .json, .lp or .txt file.", "-")
+@argument("record", metavar="REGION", type=FILE)
+@output("A .json, .lp or .txt file; for limits, also .csv or .xlsx.", "-")
 @option("--format", type=click.Choice(["text", "json", "lp"]), help="[by the output's suffix]")
-@option("--max-rows", type=int, default=50, show_default=True, help="The most inequalities.")
+@option("--max-rows", type=int, help="The most inequalities or limits [50], or boxes [all].")
 @option("--around", multiple=True, metavar="A=VALUE", help="Safe ranges around this point instead.")
+@option("--limits", metavar="A", help="A table of how far this monotone column may go instead.")
+@option("--where", multiple=True, metavar="A=VALUE", help="Only for these levels or values.")
 @flags.quiet
 def export(**given: Any) -> None:
-    """Write a region as inequalities, boxes or safe ranges.
+    """Write what is proved yes as inequalities, boxes, limits or safe ranges.
+
+    A journal, of labels too, may stand for the region.
 
     \b
     Examples:
       askless export region.json -o constraints.lp
       askless export region.json --around temp=60,ph=7
+      askless export labels.csv.journal --max-rows 5
+      askless export labels.csv.journal --limits batch --where dtype=fp16
     """
     from askless.cli import regions
 
@@ -246,7 +252,7 @@ def verify(**given: Any) -> None:
 @output("The page.", "report.html")
 @option("--columns", multiple=True, metavar="A,B", help="Those to offer [the 32 that matter most].")
 @option("--through", multiple=True, metavar="A=VALUE", help="Where slices pass [a typical yes].")
-@option("--seconds", type=float, default=4.0, metavar="S", help="The most time for areas [4].")
+@option("--seconds", type=float, metavar="S", help="The most time for areas [about 1].")
 @flags.quiet
 def report(**given: Any) -> None:
     """Draw a journal as one HTML page that works offline.

@@ -13,8 +13,6 @@ from typing import Any
 
 import click
 
-from askless.signals import ending_like_ctrl_c as ending_like_ctrl_c
-
 logger = logging.getLogger("askless")
 
 

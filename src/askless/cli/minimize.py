@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 @option("--oracle-id", metavar="NAME", help="Names the oracle, and vouches it is unchanged.")
 @option("--known", type=FILE, help="Earlier results, as askless answers writes them.")
 @option("--seed", type=int, metavar="N", help="The same seed gives the same audit [0].")
+@option("--report", type=FILE, help="Also write an HTML report.")
 @flags.summary
 def minimize(**given: Any) -> None:
     """Find which few of many items a test needs.
@@ -61,7 +62,7 @@ def minimize(**given: Any) -> None:
     if path == "-" and given["prompt"]:
         raise InputError("--prompt reads your answers from standard input: give ITEMS as a file")
     items = Items.of(path)
-    given |= {"report": None, "by_hand": False}
+    given["by_hand"] = False
     jobs.check_files(given, path, output, rows=None)
     options = {name: given[name] for name in given.keys() - {"report", "by_hand", "as_json"}}
     goal = {name: options.pop(name) for name in ("all_sets", "keep")}

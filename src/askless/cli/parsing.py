@@ -52,7 +52,9 @@ def interval(text: str) -> tuple[str, str]:
 
 def take_assumption(given: Flags, columns: Sequence[str]) -> Any:
     """--up and --down fill in each "monotone" that has no brackets."""
-    text, up, down = "; ".join(given.pop("assume")), given.pop("up"), given.pop("down")
+    texts, up, down = given.pop("assume"), given.pop("up"), given.pop("down")
+    # As with any flag the last one counts, unless each is for a criterion.
+    text = "; ".join(texts) if re.match(r"[^(]*[=:]", texts[-1]) else texts[-1]
     up, down = ([find_column(name, columns) or name for name in names(way)] for way in (up, down))
     for name in set(up) & set(down):
         raise InputError(f"the column {name!r} is in both --up and --down")

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from askless import verification
+from askless import tables, verification
 from askless.cli import console, parsing, table_flags
 from askless.errors import AssumptionViolated, InputError, OracleFailed
 from askless.results import Labels, Region, Result, load_region
@@ -25,7 +25,8 @@ def status(journal: str, as_json: bool) -> None:
     with Study.open(journal, read_only=True) as study:
         history = study.history
         state = history.journal.state() if history.journal else None
-        facts = {"answers": len(history.answered), "pending": len(history.pending), "state": state}
+        facts: dict[str, Any] = {"answers": len(history.answered), "pending": len(history.pending)}
+        facts["state"] = state
         try:
             result = study.result()
         except (AssumptionViolated, OracleFailed) as error:
@@ -64,11 +65,13 @@ def why(record: str, row: int | None, at: tuple[str, ...], as_json: bool) -> Non
     console.summarise(f"{subject}:\n{explanation}", explanation.facts(), as_json, result=True)
 
 
-def result_of(record: str, whole: bool = False) -> Result:
+def result_of(record: str, whole: bool = False, output: str = "-") -> Result:
     """A saved region, or what a journal shows. `whole` reads a very large table again."""
     if is_region_file(record):
+        tables.check_output(output, [record])
         return load_region(record)
     with Study.open(record, read_only=True, whole=whole) as study:
+        tables.check_output(output, study.inputs)
         return study.result()
 
 
@@ -90,11 +93,11 @@ def verify(journal: str, labels: str, as_json: bool, **reading: Any) -> None:
 
 
 def report(
-    journal: str, output: str, columns: list[str], through: list[str], seconds: float
+    journal: str, output: str, columns: list[str], through: list[str], seconds: float | None
 ) -> None:
     from askless.report import write_report
 
-    point = parsing.by_column(through, "--through", (), float)
+    point = parsing.by_column(through, "--through", (), str)
     write_report(
         journal, output, columns=table_flags.names(columns) or None, through=point, seconds=seconds
     )

@@ -1,8 +1,7 @@
-"""The commands that use a saved region: check and export."""
+"""The commands that put a result to use: check and export."""
 
 from __future__ import annotations
 
-import contextlib
 import json
 from pathlib import Path
 from typing import Any
@@ -10,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from askless import tables
-from askless.cli import console, parsing, table_flags
+from askless.cli import console, parsing, records, table_flags
 from askless.errors import InputError
 from askless.points import locate
-from askless.results import Boxes, Constraints, Region, load_region
-from askless.results.wording import percent
+from askless.results import Boxes, Constraints, Labels, Limits, Region, load_region
+from askless.results.wording import counted, percent
 
-_FORMATS = {".json": "json", ".lp": "lp"}
+_FORMATS = {".json": "json", ".lp": "lp", ".csv": "table", ".xlsx": "table"}
 
 
 def check(region: str, points: str, output: str, as_json: bool, **reading: Any) -> None:
@@ -38,33 +37,59 @@ def check(region: str, points: str, output: str, as_json: bool, **reading: Any) 
 
 
 def export(
-    region: str, output: str, format: str | None, max_rows: int, around: tuple[str, ...]
+    record: str,
+    output: str,
+    format: str | None,
+    max_rows: int | None,
+    around: tuple[str, ...],
+    limits: str | None,
+    where: tuple[str, ...],
 ) -> None:
-    loaded = load_region(region)
+    result = records.result_of(record, output=output)
+    if not isinstance(result, Labels | Region):
+        raise InputError("minimal sets are already a rule: askless status shows them")
+    if around and (limits or where):
+        raise InputError("--around gives safe ranges, so it goes with neither --limits nor --where")
     format = format or _FORMATS.get(Path(output).suffix.lower(), "text")
-    tables.check_output(output, [region])
-    exported = _ranges(loaded, around) if around else _whole(loaded, max_rows)
+    options: dict[str, Any] = {} if max_rows is None else {"max_rows": max_rows}
+    fixed = parsing.by_column(where, "--where", (), str)
+    exported: Boxes | Constraints | Limits
+    if around:
+        nominal = parsing.by_column(around, "--around", result.columns, str)
+        exported = result.box_around(result.evidence.columns.point(nominal))
+    elif limits:
+        exported = result.limits(limits, where=fixed, **options)
+    elif "boxes" in result.exports and format != "lp":
+        if fixed:
+            raise InputError("boxes name their own levels: --where goes with --limits here")
+        exported = result.boxes(**options)
+        _note_coverage(result, counted(len(exported.lower), "box", "boxes"), exported.coverage or 0)
+    else:
+        exported = result.constraints(where=fixed, **options)
+        count = sum(len(part.b) for part in exported.parts)
+        _note_coverage(result, counted(count, "inequality", "inequalities"), exported.coverage)
+    _write(exported, format, output)
+
+
+def _note_coverage(result: Labels | Region, parts: str, coverage: float) -> None:
+    if isinstance(result, Labels):
+        console.note(f"{parts}, holding {percent(coverage)} of the rows labelled yes.")
+    else:
+        console.note(
+            f"{parts}, covering at least {percent(coverage)}. The whole region covers at least "
+            f"{percent(result.coverage)}."
+        )
+
+
+def _write(exported: Boxes | Constraints | Limits, format: str, output: str) -> None:
+    if format == "table" and isinstance(exported, Limits):
+        tables.write_rows(output, exported.to_columns())
+        return
+    if format == "lp" and not isinstance(exported, Constraints):
+        raise InputError("only inequalities have an LP file: export this as text or JSON")
     if format == "json":
         text = json.dumps(exported.to_json()) + "\n"
     else:
-        text = exported.to_lp() if format == "lp" else exported.to_text()
+        text = exported.to_lp() if format == "lp" else exported.to_text()  # type: ignore[union-attr]
     with tables.atomic_output(output) as file:
         file.write(text.encode())
-
-
-def _ranges(region: Region, around: tuple[str, ...]) -> Boxes:
-    nominal = parsing.by_column(around, "--around", region.columns, float)
-    point = region.evidence.columns.point(nominal)
-    lower, upper = np.array(list(region.safe_ranges(point).values())).T
-    return Boxes(region.evidence.space, lower[None], upper[None])
-
-
-def _whole(region: Region, max_rows: int) -> Boxes | Constraints:
-    with contextlib.suppress(InputError, AttributeError, NotImplementedError):
-        return region.boxes()
-    constraints = region.constraints(max_rows=max_rows)
-    console.note(
-        f"These {len(constraints.b)} inequalities cover at least {percent(constraints.coverage)}; "
-        f"the whole region covers at least {percent(region.coverage)}."
-    )
-    return constraints

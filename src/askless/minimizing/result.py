@@ -85,7 +85,7 @@ class MinimalSets(Result):
         }
 
     def sentences(self) -> list[str]:
-        return [*self._findings(), *self._proofs(), spent(self.run.facts())]
+        return [*self.findings(), *self.proofs(), spent(self.run.facts())]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one item on each line, with a blank line between sets."""
@@ -109,7 +109,7 @@ class MinimalSets(Result):
         pairs = zip(self.masks, self._witnesses, strict=True)
         return [chosen & ~set_of(witnesses) for chosen, witnesses in pairs]
 
-    def _findings(self) -> Iterator[str]:
+    def findings(self) -> Iterator[str]:
         count, other = len(self.items.items), "no" if self.keep == "yes" else "yes"
         if self.answers.fails(self.answers.everything) and not self.masks:
             yield (
@@ -127,7 +127,7 @@ class MinimalSets(Result):
             if len(self.masks) > _SETS_SHOWN:
                 yield f"... and {counted(len(self.masks) - _SETS_SHOWN, 'more set')}."
 
-    def _proofs(self) -> Iterator[str]:
+    def proofs(self) -> Iterator[str]:
         if self.answers.contradiction is not None:
             passed, failed = self.answers.contradiction
             yield (

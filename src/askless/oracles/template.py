@@ -101,7 +101,7 @@ class Placeholders:
             yield self._fill({"items": items, "file": str(file)})
 
     def _fill(self, texts: Mapping[str, str | list[str]]) -> list[str]:
-        argv = []
+        argv: list[str] = []
         for parts in self._argv:
             choices = (_spellings(p, texts[p.name]) if isinstance(p, Place) else [p] for p in parts)
             argv += map("".join, itertools.product(*choices))

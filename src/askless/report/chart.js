@@ -1,4 +1,4 @@
-// What both charts share. Text only ever enters the page through textContent.
+// What the page's scripts share. Text only ever enters the page through textContent.
 "use strict";
 
 const data = JSON.parse(document.getElementById("data").textContent);
@@ -6,6 +6,10 @@ const byId = (id) => document.getElementById(id);
 const whole = (count) => count.toLocaleString("en");
 const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 const number = (value) => String(Number(value.toPrecision(12)));
+
+function add(parent, tag, text = "") {
+  return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text }));
+}
 
 function draw(parent, tag, attributes, text) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -61,14 +65,21 @@ function drawAxes(svg, height, across, up) {
 }
 
 // Lets the pointer and the arrow keys pick one of the spots that `spots()` gives, in pixels.
-function pickable(svg, spots, pick, distance = Math.hypot) {
+// `pick` gets the spot and all those within `reach`; or, if there is none, nothing and the place.
+// Each click moves on among spots that overlap.
+function pickable(svg, spots, pick, distance = Math.hypot, reach = Infinity) {
   let current = -1;
-  const choose = (at) => spots().length && pick(spots()[(current = at)]);
+  let clicked = -1;
+  const choose = (at, near = [at]) => spots().length && pick(spots()[(current = at)], near.indexOf(at), near.length);
   const point = (event) => {
     const corner = svg.getBoundingClientRect();
     const [x, y] = [event.clientX - corner.left, event.clientY - corner.top];
     const gaps = spots().map((spot) => distance(spot.x - x, spot.y - y));
-    choose(gaps.indexOf(Math.min(...gaps)));
+    const most = reach === Infinity ? Math.min(...gaps) : reach * (event.pointerType === "touch" ? 2 : 1);
+    const near = [...gaps.keys()].filter((at) => gaps[at] <= most).sort((a, b) => gaps[a] - gaps[b]);
+    if (!near.length) return pick(null, { x, y, clicked: event.type === "pointerdown" });
+    if (event.type !== "pointerdown") return choose(near.includes(clicked) ? clicked : near[0], near);
+    choose((clicked = near[(near.indexOf(clicked) + 1) % near.length]), near);
   };
   svg.addEventListener("pointermove", point);
   svg.addEventListener("pointerdown", point);

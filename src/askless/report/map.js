@@ -1,33 +1,36 @@
 
 // Two columns: the areas that the closure proved, with the rows and the questions on top.
-function showMap({ through, flat, columns, tests, rows, questions, areas }) {
+function showMap({ through, flat, axes, tests, areas }) {
   const FEW = 4; // columns that fit in a sentence
-  const WORDS = { 1: "yes", 0: "unknown", "-1": "no" };
+  const MOST_DRAWN = 4000; // rows, and questions
+  const REACH = 9; // pixels
   const MARKS = {
     1: "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0z",
     "-1": "M0 -2.4l3.6 -3.6l2.4 2.4l-3.6 3.6l3.6 3.6l-2.4 2.4l-3.6 -3.6l-3.6 3.6l-2.4 -2.4l3.6 -3.6l-3.6 -3.6l2.4 -2.4z",
   };
   const svg = byId("map");
   const pickers = [byId("across"), byId("up")];
-  const width = through.length;
-  const alone = columns.length === 1;
-  const conflict = new Set(questions.conflict);
-  const isAudit = (at) => questions.purposes[at].startsWith("audit");
+  const alone = axes.length === 1;
+  const conflict = new Set(answers.conflict);
+  const spread = (count) => (at) => (at * 0.618034) % 1 < MOST_DRAWN / count;
+  const drawnRows = [...rows.points.keys()].filter(spread(rows.points.length));
+  const questions = [...answers.points.keys()].filter(
+    (at) => conflict.has(at) || (answers.calls[at] >= 0 && spread(answers.count)(at)),
+  );
   let shown = alone ? [0] : [0, 1];
-  let spots = [];
+  let [spots, rowSpots] = [[], []];
   let cursor;
 
   const shownAreas = () => areas?.[[...shown].sort((a, b) => a - b).join(",")];
-  const fixed = () =>
-    through
-      .filter(([name]) => !shown.some((at) => columns[at].name === name))
-      .map(([name, value]) => `${name} = ${Number(value.toPrecision(7))}`);
-  const valueText = (value) => tests[value] ?? number(value);
-  const inView = (values, at) =>
-    shown.every((c) => {
-      const slack = (columns[c].high - columns[c].low) / 1000; // the values are rounded
-      return values[c][at] >= columns[c].low - slack && values[c][at] <= columns[c].high + slack;
-    });
+  const shownColumns = () => shown.map((at) => axes[at].column);
+  const fixed = () => [...columns.keys()].filter((c) => !shownColumns().includes(c));
+  const inView = (point) => shown.map((at) => axes[at]).every(({ column, low, high }) => point[column] >= low && point[column] <= high);
+  const axisOf = (at) => {
+    const column = columns[axes[at].column];
+    const words = (tick) => shorten(tests[tick] ?? textOf(column, tick), 160);
+    const format = tests.length || column.levels || column.unit ? words : number;
+    return { ...axes[at], name: tests.length ? "test" : column.name, format };
+  };
 
   function drawAreas({ area, bottom }, { shape, runs }) {
     // Cells are stored with the earlier column first. This maps them to pixels either way round.
@@ -53,94 +56,104 @@ function showMap({ through, flat, columns, tests, rows, questions, areas }) {
 
   function drawRows(place) {
     const paths = { 1: "", 0: "", "-1": "" };
-    rows.verdicts.forEach((verdict, at) => {
-      const { x, y } = place(rows.values, at, 0.1);
-      if (inView(rows.values, at)) paths[verdict] += `M${x.toFixed(1)} ${y.toFixed(1)}h.01`;
-    });
-    const size = Math.max(2.4, Math.min(7, svg.clientWidth / 5 / Math.sqrt(rows.verdicts.length)));
+    rowSpots = drawnRows.filter((at) => inView(rows.points[at])).map((at) => ({ at, ...place(rows.points[at], at, 0.1) }));
+    for (const { at, x, y } of rowSpots) paths[rows.verdicts[at]] += `M${x.toFixed(1)} ${y.toFixed(1)}h.01`;
+    const size = Math.max(2.4, Math.min(7, svg.clientWidth / 5 / Math.sqrt(drawnRows.length)));
     for (const [verdict, d] of Object.entries(paths)) {
       draw(svg, "path", { class: `rows ${WORDS[verdict]}`, d, "stroke-width": size });
     }
   }
 
   function drawQuestions(place) {
-    const wanted = (at) => byId("show-questions").checked || conflict.has(at);
-    spots = questions.answers
-      .map((_, at) => ({ at, ...place(questions.values, at, 0.6) }))
-      .filter(({ at }) => wanted(at) && inView(questions.values, at));
+    spots = questions
+      .filter((at) => (byId("show-questions").checked || conflict.has(at)) && inView(answers.points[at]))
+      .map((at) => ({ at, ...place(answers.points[at], at, 0.6) }));
     const size = Math.max(0.6, Math.min(1, svg.clientWidth / 75 / Math.sqrt(spots.length)));
     const faultsLast = [...spots].sort((a, b) => conflict.has(a.at) - conflict.has(b.at));
     for (const { at, x, y } of faultsLast) {
-      const answer = questions.answers[at];
+      const answer = answers.verdicts[at];
       const transform = `translate(${x} ${y}) scale(${conflict.has(at) ? 1.1 : size})`;
-      const kind = `question ${WORDS[answer]}${isAudit(at) ? " audit" : ""}`;
+      const kind = `question ${WORDS[answer]}${auditAnswers.has(at) ? " audit" : ""}`;
       draw(svg, "path", { class: kind, d: MARKS[answer], transform });
       if (conflict.has(at)) draw(svg, "circle", { class: "conflict", r: 11, transform });
     }
   }
 
-  function pick({ at, x, y }) {
-    cursor.setAttribute("transform", `translate(${x} ${y})`);
-    cursor.setAttribute("r", 10);
-    const call = questions.calls[at];
-    const given = questions.purposes[at] === "example" ? "An example, on trust" : "A given answer";
-    const source = call ? `Call ${whole(call)}${isAudit(at) ? ", for the audit" : ""}` : given;
-    const order = [...new Set([...shown, ...columns.keys()])].slice(0, 8);
-    const where = order.map((c) => `${columns[c].name} = ${valueText(questions.values[c][at])}`);
-    byId("map-readout").textContent =
-      `${source}: ${WORDS[questions.answers[at]]} at ${where.join(", ")}` +
-      (order.length < width ? ", …" : "");
+  function readOut(spot, words, point) {
+    cursor.setAttribute("r", spot ? 10 : 0);
+    if (spot) cursor.setAttribute("transform", `translate(${spot.x} ${spot.y})`);
+    const where = point && (tests[point[0]] ?? described(point, [...shownColumns(), ...fixed()]));
+    byId("map-readout").textContent = point ? `${words} at ${where}` : words;
+  }
+
+  function pick(spot, place, count) {
+    if (!spot) return pickRow(place);
+    const overlap = count > 1 ? ` (${place + 1} of ${count} here: click for the next)` : "";
+    readOut(spot, `${sourceOf(spot.at)}${overlap}: ${WORDS[answers.verdicts[spot.at]]}`, answers.points[spot.at]);
+  }
+
+  function pickRow({ x, y, clicked }) {
+    const gap = (spot) => Math.hypot(spot.x - x, spot.y - y);
+    const [spot] = rowSpots.filter((each) => gap(each) <= REACH / 2).sort((a, b) => gap(a) - gap(b));
+    if (!spot) return readOut(null, "Point at a question or a row, or step through the questions with ← and →.");
+    const name = `${rows.noun === "rows" ? "Row" : "The example in row"} ${rows.numbers[spot.at] ?? "of the sample"}`;
+    readOut(spot, `${name}: ${data.estimated ? "estimated " : ""}${WORDS[rows.verdicts[spot.at]]}`, rows.points[spot.at]);
+    if (!clicked || rows.noun !== "rows") return;
+    const before = svg.getBoundingClientRect().top;
+    lookUp(rows.points[spot.at], spot.at);
+    scrollBy(0, svg.getBoundingClientRect().top - before); // the answers above may take more room
   }
 
   function redraw() {
-    const [across, up] = shown.map((at) => columns[at]);
-    const height = alone ? 190 : Math.max(330, Math.min(560, svg.clientWidth * 0.68));
-    const named = tests.length && { name: "test", format: (tick) => shorten(valueText(tick), 130) };
-    const plot = drawAxes(svg, height, { ...across, ...named }, up ?? null);
+    shown = alone ? [0] : pickers.map((picker) => Number(picker.value));
+    const [across, up] = shown.map(axisOf);
+    const height = alone ? 190 : Math.max(330, Math.min(520, svg.clientWidth * 0.68));
+    const plot = drawAxes(svg, height, across, up ?? null);
     const pattern = { id: "hatch", width: 6, height: 6, patternUnits: "userSpaceOnUse" };
     const hatch = draw(svg, "pattern", { ...pattern, patternTransform: "rotate(45)" });
     draw(hatch, "path", { class: "hatch", d: "M3 0v6" });
     if (shownAreas()) drawAreas(plot, shownAreas());
     draw(svg, "rect", { class: "frame", ...plot.area });
     // With one column, points are spread over a band of heights so that they can be told apart.
-    const place = (values, at, band) => ({
-      x: plot.x(values[shown[0]][at]),
-      y: plot.y(alone ? band + 0.3 * ((0.5 + at * 0.618) % 1) : values[shown[1]][at]),
+    const place = (point, at, band) => ({
+      x: plot.x(point[across.column]),
+      y: plot.y(alone ? band + 0.3 * ((0.5 + at * 0.618) % 1) : point[up.column]),
     });
+    rowSpots = [];
     if (byId("show-rows").checked) drawRows(place);
     drawQuestions(place);
     cursor = draw(svg, "circle", { class: "cursor", r: 0 });
-    byId("map-readout").hidden = !spots.length;
-    byId("map-readout").textContent = "Point at a question, or step through them with ← and →.";
+    pickRow({ x: -99, y: -99 });
     byId("map-note").textContent = notes().filter(Boolean).join(" ");
     byId("through").hidden = !shownAreas() || fixed().length <= FEW;
-    byId("through").lastElementChild.textContent = fixed().join(", ");
+    byId("through").lastElementChild.textContent = described(through, fixed());
   }
 
   function notes() {
     const cells = shownAreas();
-    const unseen = questions.count - spots.filter(({ at }) => questions.purposes[at] !== "example").length;
+    const drawn = spots.filter(({ at }) => answers.calls[at] >= 0).length;
     return [
       areas && !cells &&
         "Time ran out before this pair's areas were proved. Make the report again with these two " +
           "in --columns, or with more --seconds.",
       cells && fixed().length &&
-        `The areas are a slice through ${fixed().length > FEW ? "one point" : fixed().join(", ")}.`,
+        `The areas are a slice through ${fixed().length > FEW ? "one point" : described(through, fixed())}. ` +
+          "They say nothing about a point with other values there: use “Check a point” for that.",
       cells && flat && "Columns that depend on those shown move with them.",
-      width > shown.length &&
+      fixed().length &&
         "The points are projected from all columns" +
           (cells ? ", so one may lie over an area of another colour." : "."),
-      cells && shown.some((at) => !columns[at].byValue) &&
+      cells && shown.some((at) => !axes[at].byValue) &&
         `Each of the ${counted(cells.shape[0] * cells.shape[1], "cell")} is coloured only if ` +
           "it is proved at every corner.",
-      cells && shown.some((at) => columns[at].byValue) &&
+      cells && shown.some((at) => axes[at].byValue) &&
         "Along a column with few values, a cell stands for its one value.",
-      rows.verdicts.length < rows.count &&
-        `${whole(rows.verdicts.length)} of the ${whole(rows.count)} ${rows.noun} are drawn.`,
-      byId("show-questions").checked && unseen > 0 &&
-        `${whole(questions.count - unseen)} of the ${counted(questions.count, "question")} are drawn.`,
-      width > columns.length &&
-        `The lists hold ${columns.length} of the ${whole(width)} columns; --columns picks others.`,
+      drawnRows.length < rows.count &&
+        `${whole(drawnRows.length)} of the ${whole(rows.count)} ${rows.noun} are drawn.`,
+      byId("show-questions").checked && drawn < answers.count &&
+        `${whole(drawn)} of the ${counted(answers.count, "question")} are drawn.`,
+      columns.length > axes.length &&
+        `The lists hold ${axes.length} of the ${whole(columns.length)} columns; --columns picks others.`,
     ];
   }
 
@@ -148,21 +161,22 @@ function showMap({ through, flat, columns, tests, rows, questions, areas }) {
     const square = "M-8 -7h16v14h-16z";
     const dots = (verdict) => [
       rows.verdicts.includes(verdict),
-      rows.noun === "rows" && areas ? `${WORDS[verdict]} rows` : rows.noun,
+      rows.noun === "rows" && !data.refuted ? `${data.estimated && verdict ? "estimated " : ""}${WORDS[verdict]} rows` : rows.noun,
       { class: `rows ${WORDS[verdict]}`, d: "M0 0h.01", "stroke-width": 5 },
     ];
     const entries = [
       [areas, "proved yes", { class: "area yes", d: square }],
       [areas, "proved no", { class: "area no", d: square }],
       [areas, "unknown", { class: "frame unknown-area", d: square }],
-      [questions.count, "asked: yes", { class: "question yes", d: MARKS[1] }],
-      [questions.count, "asked: no", { class: "question no", d: MARKS[-1] }],
-      [data.audits.length, "audit", { class: "question audit unknown", d: MARKS[1] }],
+      [answers.count, "asked: yes", { class: "question yes", d: MARKS[1] }],
+      [answers.count, "asked: no", { class: "question no", d: MARKS[-1] }],
+      [auditAnswers.size, "audit: yes", { class: "question audit yes", d: MARKS[1] }],
+      [auditAnswers.size, "audit: no", { class: "question audit no", d: MARKS[-1] }],
       [conflict.size, "in conflict", { class: "conflict", d: MARKS[1], transform: "scale(1.3)" }],
       ...[1, -1, 0].map(dots),
     ];
     for (const [, words, mark] of entries.filter(([present]) => present)) {
-      const item = byId("legend").appendChild(document.createElement("li"));
+      const item = add(byId("legend"), "li");
       const size = { viewBox: "-9 -9 18 18", width: 18, height: 18, "aria-hidden": true };
       draw(draw(item, "svg", size), "path", mark);
       item.append(words);
@@ -170,21 +184,21 @@ function showMap({ through, flat, columns, tests, rows, questions, areas }) {
   }
 
   pickers.forEach((picker, side) => {
-    columns.forEach(({ name }, at) => picker.add(new Option(name, at, false, at === side)));
+    axes.forEach(({ column }, at) => picker.add(new Option(columns[column].name, at, false, at === side)));
     picker.parentElement.hidden = alone;
     picker.addEventListener("change", () => {
       if (pickers[0].value === pickers[1].value) pickers[1 - side].value = shown[side];
-      shown = pickers.map((each) => Number(each.value));
       redraw();
     });
   });
   for (const id of ["show-rows", "show-questions"]) byId(id).addEventListener("change", redraw);
   byId("rows-noun").textContent = rows.noun === "rows" ? "Rows" : "Examples";
   byId("show-rows").parentElement.hidden = !rows.count;
-  if (!areas) byId("map-title").textContent = "Where the answers lie";
+  if (!areas) byId("map-title").textContent = data.estimated ? "Where the estimates lie" : "Where the answers lie";
+  addEventListener("pageshow", () => setTimeout(redraw)); // after Back, a browser may restore the controls
   drawLegend();
   keepDrawn(byId("map-section"), redraw);
-  pickable(svg, () => spots, pick);
+  pickable(svg, () => spots, pick, Math.hypot, REACH);
 }
 
 showMap(data.map);

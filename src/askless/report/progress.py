@@ -16,12 +16,12 @@ from askless.results.wording import counted
 
 _SAMPLE_CELLS = 8000
 _SAMPLE_LIMITS = 100, 2000
-_SECONDS = 1.0
+_SECONDS = 0.25
 
 
 def progress(findings: Findings, result: Labels | Region) -> dict[str, Any]:
     """The curve for the page: `counts` of `sample` points are proved after so many `calls`."""
-    evidence, arrivals = result.evidence, findings.arrivals()
+    evidence, arrivals = result.evidence, findings.arrivals
     size = int(np.clip(_SAMPLE_CELLS // evidence.space.width, *_SAMPLE_LIMITS))
     if isinstance(result, Labels):
         points, only, title = findings.scene.rows, None, "Rows decided"

@@ -1,110 +1,122 @@
-"""The page's words and tables, which need no script. Users' text is escaped on the way in."""
+"""The sections below the first screen that need no script, as data for the template."""
 
 from __future__ import annotations
 
+import contextlib
 from collections import Counter
-from collections.abc import Sequence
-from html import escape
-
-import numpy as np
+from typing import Any
 
 from askless.answers import Answer
-from askless.assumptions.protocol import YES
-from askless.errors import AssumptionViolated, ExampleRejected, InputError, OracleFlaky
+from askless.errors import AsklessError, ExampleRejected, InputError, OracleFlaky
 from askless.journal import Purpose
+from askless.minimizing.result import MinimalSets
 from askless.points import locate
 from askless.report.findings import Findings
-from askless.report.picture import MOST_COLUMNS
-from askless.results import Boxes, Constraints, Labels, Region
-from askless.results.display import coverage_bar, labels_bar, paragraphs, table
+from askless.results import Labels, Region, Result
+from askless.results.alternatives import alternatives
 from askless.results.wording import counted, percent
+from askless.study.advice import stated_for
 
-_LISTED = 50  # inequalities, boxes or conflicting points
-_MOST_TARGETS = 500
-_LONGEST_TEXT = 100_000
-_AUDIT_LINE = "Audit: "
+Section = dict[str, Any] | None
+
+_LISTED = 50  # inequalities, boxes, sets or conflicting points
+_LONGEST_TEXT = 400_000
+_MOST_COLUMNS = 32  # with more, no one reads inequalities
 
 _AUDITS = {
     Purpose.BOUNDARY: ("Nearest the boundary", "a boundary of another shape"),
     Purpose.PROBE: ("The assumption's weak spots", "a dent, or a wrong direction"),
     Purpose.OUTLYING: ("Furthest out", "a second constraint"),
     Purpose.EXAMPLE: ("Examples leaned on most", "a bad example"),
-    Purpose.RANDOM: ("At random", "anything large"),
+    Purpose.RANDOM: ("At random", "any large flaw: these back the error bound"),
 }
-_FAULTS = {
-    OracleFlaky: "The oracle contradicts itself",
-    ExampleRejected: "The oracle rejects an example",
-    AssumptionViolated: "The answers refute the assumption",
+_CLASHES = {
+    "halfspace": "A weighted average of the yeses below is also a weighted average of the noes. "
+    "A plane would have to put that one point on both of its sides.",
+    "convex": "The no below is a weighted average of the yeses, so it lies between them. A convex "
+    "set has no such hole or dent.",
+    "monotone": "The no below is at least as good as the yes in every column, so it would have to "
+    "be a yes too.",
 }
 
 
-def headline(findings: Findings) -> str:
-    outcome, calls = findings.outcome, counted(len(findings.calls), "call")
-    if isinstance(outcome, Exception):
-        faults = (words for kind, words in _FAULTS.items() if isinstance(outcome, kind))
-        return next(faults, "The oracle has changed")
-    if isinstance(outcome, Region):
-        whole = "the yes-set" if outcome.held_out.by_volume else "good points"
-        if not outcome.evidence.answers.any():
-            return f"No yes has been found after {calls}"
-        if outcome.coverage < 0.001:
-            return f"A safe region, with no coverage shown after {calls}"
-        return f"A safe region that covers at least {percent(outcome.coverage)} of {whole}"
-    if not len(outcome.evidence.points):
-        return "No question has been answered yet"
-    decided = len(outcome) - outcome.facts()["unknown"]
-    rows = counted(len(outcome), "sampled row" if _is_sample(findings, outcome) else "row")
-    share = "All" if decided == len(outcome) > 1 else f"{decided:,} of"
-    return f"{share} {rows} decided with {calls}"
-
-
-def verdict(findings: Findings) -> str:
-    outcome, task = findings.outcome, findings.history.task
-    if isinstance(outcome, Exception):
-        lines = [line for line in str(outcome).splitlines() if not line.startswith("  ")]
-        lines[0] = lines[0].removesuffix(" These cannot all be true:")
-        lines[0] = lines[0][0].upper() + lines[0][1:]
-        kept = counted(len(findings.history.answered), "answer")
-        lines.append(f"This page shows nothing inferred. The journal keeps the {kept}.")
-        return f'<div class="fault">{paragraphs(lines)}</div>'
-    found, spent, *notes = _summary(outcome, audit=False)
-    if isinstance(outcome, Region):
-        bar, given = (
-            coverage_bar(outcome.coverage),
-            " and the examples are good" * bool(task.row_count),
-        )
-    else:
-        bar, given = labels_bar(outcome.facts()), ""
-        if _is_sample(findings, outcome):
-            found += f" These rows are a random sample of the table's {task.row_count:,}."
-    promise = (
-        f"If the assumption holds within the bounds{given}, every yes and no here is right. "
-        "What the answers do not force is called unknown."
-    )
-    return bar + paragraphs([f"{found} {spent}", promise, *notes])
-
-
-def conflict(findings: Findings, columns: Sequence[int]) -> str:
-    evidence, points = findings.scene.evidence, findings.scene.conflict
-    if points is None or not len(points):
-        return ""
-    arrivals, rows = findings.arrivals(), []
+def conflict(findings: Findings) -> Section:
+    """Always with every column, since any of them may be what sets the points apart."""
+    error = findings.outcome
+    if not isinstance(error, AsklessError):
+        return None
+    section = {"words": _why_refuted(findings, error), "steps": error.steps, "rows": []}
+    if findings.evidence is None or (points := findings.scene.conflict) is None:
+        return section
+    evidence, rows = findings.evidence, []
     positions = locate(points, evidence.points)
     for at in positions[positions >= 0][-_LISTED:]:
-        source = f"call {arrivals[at]:,}" if arrivals[at] else "given"
+        source = f"call {findings.arrivals[at]:,}" if findings.arrivals[at] else "given"
         if evidence.rows[at] >= 0:
             source = f"example in row {evidence.rows[at]}" + ", on trust" * (not evidence.asked[at])
-        values = [f"{evidence.points[at, column]:.15g}" for column in columns]
+        values = evidence.columns.texts(evidence.points[at]).values()
         rows.append(["yes" if evidence.answers[at] else "no", source, *values])
-    header = ["Answer", "From", *(evidence.space.columns[column] for column in columns)]
-    words = "These cannot all be true." if len(points) > 1 else "This is the point at fault."
-    if len(rows) < len(points):
-        words += f" The last {len(rows)} of {len(points):,} are listed."
-    return _section("The conflicting points", paragraphs([words]) + _scrolled(table(header, rows)))
+    if 0 < len(rows) < len(points):
+        section["words"] = f"{section['words']} The last {len(rows)} of {len(points):,} are listed."
+    return section | {"header": ["Answer", "From", *evidence.space.columns], "rows": rows}
 
 
-def audit(findings: Findings) -> str:
-    outcome = findings.outcome
+def _why_refuted(findings: Findings, error: AsklessError) -> str:
+    evidence, criterion = findings.evidence, getattr(error, "criterion", None)
+    if isinstance(error, ExampleRejected):
+        return "The oracle says no to this example, which was given as good."
+    if evidence is None or isinstance(error, OracleFlaky) or not hasattr(error, "points"):
+        return "Asked again about the same point, the oracle gave another answer or none."
+    sides = alternatives(stated_for(evidence, criterion), evidence.space)
+    words = "No rule of the assumed shape gives all the answers below."
+    if len(sides) == 1:
+        words = _CLASHES.get(sides[0].shape.name, words)
+        if sides[0].directions.any() and sides[0].shape.name != "monotone":
+            words += " A yes may first be moved in its good directions, and a no against them."
+    if evidence.space.log.any():
+        words += " Columns in logs are averaged in logs."
+    return words + f" Yes and no refer to the criterion {criterion} alone." * bool(criterion)
+
+
+def going_on(findings: Findings, progress: dict[str, Any] | None) -> Section:
+    """For a run that did not finish: what more calls would buy, and how to spend them."""
+    result = findings.outcome
+    if not isinstance(result, Result):
+        return None
+    unbounded = result.error_bound > result.run.max_error and findings.state != "finished"
+    if result.stop != "budget" and findings.state != "failed" and not unbounded:
+        return None
+    lines = []
+    if findings.state == "failed":
+        lines.append("Mend the oracle first. Its error output is in the journal, and not here.")
+    if isinstance(result, Labels) and (left := int(result.unknown.sum()) - result.facts()["gaps"]):
+        lines.append(
+            f"Deciding the other {counted(left, 'row')} takes at most about as many calls."
+        )
+    if progress is not None and result.stop == "budget":
+        lines += _recent_gain(findings, progress)
+    if result.error_bound > result.run.max_error:
+        lines.append("More calls would also lower the error bound: 1% takes about 300 random ones.")
+    if isinstance(result, MinimalSets):
+        lines.append("More calls would leave out more items, or show that each is needed.")
+    return {"lines": lines, "steps": [findings.resume]}
+
+
+def _recent_gain(findings: Findings, progress: dict[str, Any]) -> list[str]:
+    calls, counts = progress["calls"], progress["counts"]
+    half = max(at for at, count in enumerate(calls) if 2 * count <= calls[-1])
+    if calls[-1] == calls[half]:
+        return []
+    gain = (counts[-1] - counts[half]) / progress["sample"]
+    what = "decided" if isinstance(findings.outcome, Labels) else "added"
+    whole = "of the rows" if isinstance(findings.outcome, Labels) else "of coverage"
+    return [
+        f"The last {counted(calls[-1] - calls[half], 'call')} {what} about {gain:.0%} {whole}, and "
+        "as many again would likely do less."
+    ]
+
+
+def audit(findings: Findings) -> Section:
     entries = [e for e in findings.history.answered.values() if e.own and e.purpose.is_audit]
     counts = Counter((entry.purpose, entry.answer) for entry in entries)
     rows = [
@@ -112,74 +124,52 @@ def audit(findings: Findings) -> str:
         for purpose, words in _AUDITS.items()
         if counts[purpose, Answer.YES] + counts[purpose, Answer.NO]
     ]
-    if not isinstance(outcome, Exception):
-        found = outcome.sentences()[2]
-    else:
-        found = f"it had {counted(len(entries), 'answer')} when the run stopped."
-    lines = [
-        "The audit asks about points that were already forced. One wrong answer would refute the "
-        f"assumption. {found[0].upper()}{found[1:]}"
-    ]
-    listed = table(("Points asked", "Would expose", "Yes", "No"), rows)
-    return _section("The audit", paragraphs(lines) + _scrolled(listed) * bool(rows))
+    if not rows or findings.evidence is None:
+        return None
+    words = (
+        "It asks about points that were already forced. One wrong answer refutes the assumption."
+    )
+    if findings.evidence.is_unshaped:
+        words = "It asks about rows drawn at random, and counts where the estimate was wrong."
+    return {"words": words, "header": ("Points asked", "Would expose", "Yes", "No"), "rows": rows}
 
 
-def constraints(findings: Findings) -> str:
-    """Boxes or inequalities, whichever the assumption has, with every digit."""
-    outcome = findings.outcome
-    if isinstance(outcome, Exception) or not outcome.evidence.answers.any():
-        return ""
-    for form in (_boxes, _inequalities):
-        try:
-            words, text = form(findings, outcome)
-        except InputError:
-            continue
-        if len(text) > _LONGEST_TEXT:  # a part of them could hold a bad point, so show none
-            return _section("The constraints", paragraphs(["They are too long to list here."]))
-        listed = _scrolled(f"<pre>{escape(text)}</pre>")
-        return _section("The constraints", paragraphs([words]) + listed)
-    return ""
+def sets(findings: Findings) -> list[list[str]]:
+    result = findings.outcome
+    if not isinstance(result, MinimalSets):
+        return []
+    return [[result.items.labels[at] for at in chosen] for chosen in result.positions[:_LISTED]]
 
 
-def _boxes(findings: Findings, result: Labels | Region) -> tuple[str, str]:
-    lower, upper = result.evidence.closure.boxes()
-    words = f"What is proved yes is a union of {len(lower):,} box{'es' * (len(lower) != 1)}."
-    if len(lower) > _LISTED:
-        words += f" These are the first {_LISTED}."
-    return words, Boxes(result.evidence.space, lower[:_LISTED], upper[:_LISTED]).to_text()
-
-
-def _inequalities(findings: Findings, result: Labels | Region) -> tuple[str, str]:
-    scene, space = findings.scene, result.evidence.space
-    if space.width > MOST_COLUMNS:
-        raise InputError("too many columns to list inequalities")
-    most = max(_LISTED, 2 * space.width + 8)
+def rule(findings: Findings) -> Section:
+    """Boxes or inequalities with every digit, and all of them: a part could hold a bad point."""
+    result = findings.outcome
+    if not isinstance(result, Labels | Region) or not result.evidence.answers.any():
+        return None
+    width, files = result.evidence.space.width, {}
+    elsewhere = {"words": "askless export writes them.", "text": "", "files": {}}
+    try:
+        if "boxes" in result.exports:
+            whole, best = result.boxes(), result.boxes(max_rows=_LISTED)
+            text, coverage, files["txt"] = best.to_text(), best.coverage or 0.0, whole.to_text()
+            words = f"Every point in any one of these {len(best.lower)} boxes is proved yes."
+            if len(best.lower) < len(whole.lower):
+                words += f" They cover the most of the {len(whole.lower):,} in the download."
+        elif "inequalities" in result.exports and width <= _MOST_COLUMNS:
+            found = result.constraints(max_rows=max(_LISTED, 2 * width + 8))
+            text = files["txt"] = found.to_text()
+            coverage = found.coverage
+            count = "those for its levels" if found.parts[0].levels else f"{len(found.b)} of these"
+            words = f"Every point that meets all {count} is proved yes."
+            with contextlib.suppress(InputError):  # several parts, or values beyond a solver
+                files["lp"] = found.to_lp()
+        else:
+            return None
+    except InputError as error:  # too many columns or rows for this shape
+        return elsewhere | {"words": f"None are listed: {error}."}
+    if max(map(len, files.values())) > _LONGEST_TEXT:
+        return elsewhere | {"words": "They are too long for this page: askless export writes them."}
+    held = f"They hold {percent(coverage)} of the rows labelled yes."
     if isinstance(result, Region):
-        found = result.constraints(max_rows=most)
-        held = f"On their own they cover at least {percent(found.coverage)}."
-    else:
-        yeses = scene.rows[scene.verdicts == YES]
-        if not len(yeses):
-            yeses = result.evidence.points[result.evidence.answers]
-        A, b = result.evidence.closure.inequalities(most, yeses[:: -(-len(yeses) // _MOST_TARGETS)])
-        found = Constraints(space.columns, A, b, float(np.all(yeses @ A.T <= b, axis=1).mean()))
-        held = f"They hold about {found.coverage:.0%} of the yeses."
-    words = f"Every point that meets all {len(found.b)} of these is proved yes. {held}"
-    return words, found.to_text()
-
-
-def _summary(result: Labels | Region, *, audit: bool) -> list[str]:
-    """The summary's line about the audit, or its other lines."""
-    return [line for line in result.summary().splitlines() if line.startswith(_AUDIT_LINE) == audit]
-
-
-def _is_sample(findings: Findings, labels: Labels) -> bool:
-    return len(labels) < findings.history.task.row_count
-
-
-def _section(title: str, body: str) -> str:
-    return f"<section><h2>{title}</h2>{body}</section>"
-
-
-def _scrolled(body: str) -> str:
-    return f'<div class="scrolled" tabindex="0">{body}</div>'
+        held = f"On their own they cover at least {percent(coverage)}."
+    return {"words": f"{words} {held}", "text": text, "files": files}

@@ -5,6 +5,7 @@ from askless.results.constraints import Constraints
 from askless.results.evidence import Evidence
 from askless.results.explanation import Explanation
 from askless.results.labels import Labels
+from askless.results.limits import Limits
 from askless.results.region import Region, load_region
 from askless.results.run import Result, Run, Stop
 
@@ -14,6 +15,7 @@ __all__ = [
     "Evidence",
     "Explanation",
     "Labels",
+    "Limits",
     "Region",
     "Result",
     "Run",

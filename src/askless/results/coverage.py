@@ -52,11 +52,13 @@ class HeldOutCoverage:
 
     def bound(self, closure: Closure, covered: Bools | None = None) -> float:
         """The coverage of the region that a closure forces, or of a part that is `covered`."""
-        verdicts = infer_anywhere(closure, self.points, None if self.by_volume else YES)
-        missed, count = verdicts != YES if covered is None else ~covered, len(self.points)
+        if covered is None:
+            covered = infer_anywhere(closure, self.points, YES) == YES
+        missed, count = self.points[~covered], len(self.points)
         if not self.by_volume:
-            return 1 - most_missed(int(missed.sum()), count, self.delta)
+            return 1 - most_missed(len(missed), count, self.delta)
         # Of all that is missed, only what is not forced no can belong to the yes-set.
-        inside = 1 - most_missed(int(missed.sum()), count, self.delta / 2)
-        beside = most_missed(int((missed & (verdicts != NO)).sum()), count, self.delta / 2)
+        inside = 1 - most_missed(len(missed), count, self.delta / 2)
+        open_points = np.count_nonzero(infer_anywhere(closure, missed, NO) != NO)
+        beside = most_missed(int(open_points), count, self.delta / 2)
         return inside / (inside + beside)

@@ -14,16 +14,19 @@ from askless import tables
 from askless.assumptions.protocol import NO, UNKNOWN, YES, Verdicts
 from askless.blas import one_thread
 from askless.errors import InputError
-from askless.points import Bools, Floats, blocks, locate, take
+from askless.points import Bools, Floats, blocks, locate, sample_positions, take
 from askless.results import display, plots, wording
 from askless.results.evidence import Evidence
 from askless.results.explanation import Explanation
-from askless.results.run import Result, Run
+from askless.results.exports import Exportable, Holds
+from askless.results.run import Run
 from askless.results.scene import Scene
+
+_MOST_TARGETS = 20_000  # rows that an export is fitted to
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Labels(Result):
+class Labels(Exportable):
     """Yes, no or unknown for each row, as boolean arrays of shape (rows,).
 
     `asked` marks the rows that the oracle answered itself. Every other label is proved under the
@@ -159,8 +162,24 @@ class Labels(Result):
         )
         return plots.plot(scene, "rows", ax, columns, through)
 
+    def _to_cover(self) -> tuple[Evidence, Floats]:
+        evidence, yeses = self.evidence, np.flatnonzero(self.of_complete_rows(self.yes))
+        rows = take(self.table.values, yeses[sample_positions(len(yeses), _MOST_TARGETS)])
+        return evidence, rows if len(rows) else evidence.points[evidence.answers]
+
+    def _coverage_of(self, basis: Evidence, holds: Holds) -> float:
+        yes = self.of_complete_rows(self.yes)
+        held = sum(int(holds(block[yes[span]]).sum()) for span, block in blocks(self.table.values))
+        return held / max(1, int(yes.sum()))
+
+    def _whole_coverage(self) -> float:
+        return 1.0
+
+    def _rows(self) -> Floats:
+        return self.table.values
+
     def _repr_html_(self) -> str:
-        return display.labels_html(self.facts(), self.summary(), self.evidence)
+        return display.card("Labels", self.facts(), self.summary(), self.evidence)
 
     def __len__(self) -> int:
         return len(self.verdicts)

@@ -14,17 +14,15 @@ import numpy as np
 
 from askless import tables
 from askless.assumptions.protocol import NO, YES
-from askless.blas import one_thread
 from askless.columns import Columns
 from askless.errors import InputError
 from askless.points import Bools, Floats
 from askless.results import display, plots, wording
-from askless.results.boxes import Boxes, widest_box
-from askless.results.constraints import Constraints
 from askless.results.coverage import HeldOutCoverage
 from askless.results.evidence import Evidence
 from askless.results.explanation import Explanation
-from askless.results.run import Result, Run
+from askless.results.exports import Exportable, Holds
+from askless.results.run import Run
 from askless.results.scene import Scene
 from askless.results.wording import counted, percent
 
@@ -33,7 +31,7 @@ FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Region(Result):
+class Region(Exportable):
     """All points of the bounds that the examples and answers force to be yes.
 
     With probability 1 - delta it holds at least the share `coverage` of the good points to come,
@@ -44,10 +42,6 @@ class Region(Result):
     held_out: HeldOutCoverage
     coverage: float
     run: Run
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return self.evidence.space.columns
 
     def contains(self, points: Any) -> Bools:
         """Which points are proved yes. They come as a table, an array or one point."""
@@ -67,54 +61,6 @@ class Region(Result):
 
     def why_at(self, point: Floats) -> Explanation:
         return self.evidence.explain(point, int(self.evidence.infer(point[None])[0]))
-
-    def inequalities(self, *, max_rows: int = 50) -> tuple[Floats, Floats]:
-        """(A, b), such that every x with `A @ x <= b` is within the bounds and good.
-
-        `contains` agrees, except within the margin of a face that many examples lie on.
-        """
-        constraints = self.constraints(max_rows=max_rows)
-        return constraints.A, constraints.b
-
-    @one_thread
-    def constraints(self, *, max_rows: int = 50) -> Constraints:
-        """The same inequalities, with their own coverage and ways to write them out."""
-        if not isinstance(max_rows, int | np.integer) or max_rows < 1:
-            raise InputError(f"max_rows must be a positive whole number, not {max_rows!r}")
-        if not self.evidence.answers.any():
-            raise InputError("the region is empty, so it has no inequalities")
-        learned = self.evidence.subset(~self.evidence.held_out)
-        targets = learned.points[learned.rows >= 0]
-        if not len(targets):
-            uniform = learned.space.uniform(np.random.default_rng(1), 4096)
-            inside = uniform[learned.infer(uniform, YES) == YES]
-            targets = np.vstack([inside, learned.points[learned.answers]])
-        [found] = learned.assumption.inequalities(learned.closure, int(max_rows), targets)
-        A, b = found.A, found.b
-        covered = np.all(self.held_out.points @ A.T <= b, axis=1)
-        return Constraints(self.columns, A, b, self.held_out.bound(learned.closure, covered))
-
-    @one_thread
-    def boxes(self) -> Boxes:
-        """A monotone region as a union of boxes."""
-        return Boxes(self.evidence.space, *self.evidence.assumption.boxes(self.evidence.closure))
-
-    @one_thread
-    def safe_ranges(self, nominal: Any, *, together: bool = True) -> dict[str, tuple[float, float]]:
-        """A range for each column around a nominal point, which cannot be widened.
-
-        All columns may move at once, corners included. With `together=False` the ranges are wider,
-        and hold while one column moves and the others stay nominal.
-        """
-        point = self.point(nominal)
-        if not self.contains(point)[0]:
-            raise InputError(
-                f"the nominal point ({self.evidence.columns.describe(point)}) is not proved to "
-                "be a yes: choose one that the region contains"
-            )
-        lower, upper = widest_box(self.evidence, point, together)
-        ranges = zip(lower.tolist(), upper.tolist(), strict=True)
-        return dict(zip(self.columns, ranges, strict=True))
 
     def table(self, points: Any) -> tables.Table:
         """Points with this region's columns, from a table, an array or one point."""
@@ -140,6 +86,28 @@ class Region(Result):
         if not len(table.values):
             raise InputError("the point has an empty cell, or a level that the region never saw")
         return np.array(table.values[0])
+
+    def _to_cover(self) -> tuple[Evidence, Floats]:
+        """Held-out examples have no say in a part, so that they can bound its coverage."""
+        learned = self.evidence.subset(~self.evidence.held_out)
+        targets = learned.points[learned.rows >= 0]
+        if not len(targets):
+            uniform = learned.space.uniform(np.random.default_rng(1), 4096)
+            inside = uniform[learned.infer(uniform, YES) == YES]
+            targets = np.vstack([inside, learned.points[learned.answers]])
+        return learned, targets
+
+    def _coverage_of(self, basis: Evidence, holds: Holds) -> float:
+        return self.held_out.bound(basis.closure, holds(self.held_out.points))
+
+    def _whole_coverage(self) -> float:
+        return self.coverage
+
+    def _rows(self) -> Floats:
+        return self.evidence.points
+
+    def _nominal(self, given: Any) -> Floats:
+        return self.point(given)
 
     def _has_verdict(self, points: Any, verdict: int) -> Bools:
         table = self.table(points)
@@ -186,7 +154,7 @@ class Region(Result):
         return plots.plot(Scene.of_examples(self.evidence), "examples", ax, columns, through)
 
     def _repr_html_(self) -> str:
-        return display.region_html(self.coverage, self.summary(), self.evidence)
+        return display.card("Region", self.facts(), self.summary(), self.evidence)
 
     def __repr__(self) -> str:
         return (

@@ -82,7 +82,15 @@ class Scene:
         space = self.evidence.space
         if hasattr(given, "iloc") and given.ndim == 1 and set(space.columns) <= set(given.index):
             given = {name: given[name] for name in space.columns}
-        typical = self._typical()
+        typical, columns = self._typical(), self.evidence.columns
+        if isinstance(given, Mapping):
+            names = {
+                name: space.columns[column_position(name, space.columns, "through")]
+                for name in given
+            }
+            given = {names[name]: columns.number(name, value) for name, value in given.items()}
+        elif np.ndim(given) == 1 and len(given) == space.width:
+            given = columns.point(given)
         point = by_column(given, space.columns, "through", typical)
         for at in np.flatnonzero((point < space.lower) | (point > space.upper)).tolist():
             raise InputError(
@@ -90,7 +98,7 @@ class Scene:
                 f"bounds, {space.lower[at]:.15g} to {space.upper[at]:.15g}"
             )
         if isinstance(given, Mapping) and given:
-            named = [column_position(name, space.columns, "through") for name in given]
+            named = [space.columns.index(name) for name in given]
             return moved(space, typical, named, point[None, named])[0]
         return point
 

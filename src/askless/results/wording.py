@@ -20,13 +20,18 @@ _STOPS = {
 }
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(names: Sequence[str]) -> str:
     more = len(names) - _LISTED_NAMES
     return ", ".join(names[:_LISTED_NAMES]) + f" and {more:,} more" * (more > 0)
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "".join("  ".join(map(str.rjust, row, widths)) + "\n" for row in rows)
 
 
 def percent(bound: float) -> str:
@@ -64,7 +69,9 @@ def labels_trust(facts: Facts) -> str:
     labelled, wrong = facts["yes"] + facts["no"], round(facts["error_bound"] * facts["rows"])
     if labelled == facts["asked"]:
         return "Every label is the oracle's own answer." if labelled else "No row has a label yet."
-    opening = "If the assumption holds, every label is right. If it is false, up to"
+    opening = (
+        f"If the assumption holds{_if_true(facts)}, every label is right. If it is false, up to"
+    )
     if facts["assume"] == "none":
         opening = "The estimated labels are not proved: up to"
     share, rarer = percent_up(facts["error_bound"]), min(("yes", "no"), key=facts.__getitem__)
@@ -91,9 +98,9 @@ def region_trust(facts: Facts) -> str:
     by_volume = facts["coverage_of"] == "volume"
     among = "its volume" if by_volume else "the points like the examples that it accepts"
     text = (
-        f"If the assumption holds{'' if by_volume else ' and the examples are good'}, it accepts "
-        f"no bad point. Otherwise up to {percent_up(facts['error_bound'])} of {among} could be bad "
-        f"({_confidence(facts)})."
+        f"If the assumption holds{'' if by_volume else ' and the examples are good'}"
+        f"{_if_true(facts)}, it accepts no bad point. Otherwise up to "
+        f"{percent_up(facts['error_bound'])} of {among} could be bad ({_confidence(facts)})."
     )
     return text + _tighter(facts)
 
@@ -126,6 +133,10 @@ def caveats(facts: Facts) -> list[str]:
         causes = " or a ".join(cause.replace("timeout", "time-out") for cause in facts["means_no"])
         lines.append(f"A {causes} counted as a no, so a no may only mean that a call failed.")
     return lines
+
+
+def _if_true(facts: Facts) -> str:
+    return " and no answer is mistaken" * bool(facts["noise"] or facts["means_no"])
 
 
 def _confidence(facts: Facts) -> str:

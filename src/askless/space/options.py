@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
@@ -96,7 +97,7 @@ def given_limits(bounds: Bounds | None, columns: Columns | Sequence[str]) -> tup
         ) from None
     columns = described(columns)
     lower, upper = (_read(side, columns, "bounds", _bound) for side in (low, high))
-    for at in np.flatnonzero(np.isnan(lower) != np.isnan(upper)):
+    for at in np.flatnonzero(np.isnan(lower) != np.isnan(upper)).tolist():
         raise InputError(f"bounds must give both ends for {columns.names[at]!r}, or neither")
     for at in np.flatnonzero(lower > upper).tolist():
         raise InputError(
@@ -161,7 +162,7 @@ def _by_position(given: Any, columns: Columns, option: str) -> dict[int, Any]:
 def _bound(kind: Column, value: Any) -> float:
     # A bound is a limit, not a value that the oracle sees, so it may be any float.
     is_plain = isinstance(kind, Number) and not kind.log and not kind.boolean
-    if is_plain and isinstance(value, NUMBER_TYPES) and abs(value) < np.finfo(float).max:
+    if is_plain and isinstance(value, NUMBER_TYPES) and abs(value) < sys.float_info.max:  # type: ignore[operator]
         return float(value)
     return float(np.clip(kind.number(value), 0, 1) if kind.limits == (0, 1) else kind.number(value))
 

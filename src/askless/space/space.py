@@ -106,7 +106,7 @@ class Space:
         if self.combinations is not None:
             rows = np.atleast_2d(points)
             for combination, at in self.combinations.split(rows) if self.parts else ():
-                cells = np.ix_(at, ~self.categorical)
+                cells = at[:, None], np.flatnonzero(~self.categorical)
                 rows[cells] = self.part(combination).snap(rows[cells])
             return points
         if self.flat.is_full:

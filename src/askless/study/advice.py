@@ -17,6 +17,13 @@ from askless.journal import History
 from askless.results import Evidence
 from askless.results.wording import listed
 
+Step = tuple[str, str]  # words, and the command that they lead up to
+
+_CALLS = {
+    "labels": ("label", "rows"),
+    "region": ("learn_region", "examples"),
+    "minimize": ("minimize", "items"),
+}
 _ASSUMING = ("--assume", "--up", "--down")
 _ESTIMATE = "estimate the labels with no assumption, and bound the errors"
 
@@ -45,24 +52,29 @@ def in_logs(evidence: Evidence) -> list[str]:
     return logs_that_fit(evidence.assume, transcript, evidence.columns, evidence.criteria.names)
 
 
-def on_refutation(history: History, allowed: Sequence[str], logs: Sequence[str]) -> str:
+def as_text(steps: Sequence[Step]) -> str:
+    lines = (line for words, command in steps for line in (words, command and f"  {command}"))
+    return "\n".join(filter(None, lines))
+
+
+def on_refutation(history: History, allowed: Sequence[str], logs: Sequence[str]) -> list[Step]:
     shapes = [assume for assume in allowed if assume != "none"]
-    lines = [f"To {_ESTIMATE}:", _how(history, "none")] if "none" in allowed else []
-    if shapes:
-        lines.append(f"The answers so far still allow: {' or '.join(shapes)}. To try that:")
-        lines += [_how(history, assume) for assume in shapes]
+    steps = [(f"To {_ESTIMATE}:", _how(history, "none"))] if "none" in allowed else []
+    words = f"The answers so far still allow: {' or '.join(shapes)}. To try that:"
+    steps += [(words * (not at), _how(history, assume)) for at, assume in enumerate(shapes)]
     if logs:
-        lines.append(f"The same assumption still fits in the logarithm of {listed(logs)}:")
-        lines.append(_how(history, None, logs))
-    if not lines:
-        return (
-            "No other assumption fits these answers either. Try narrower bounds, other columns, or "
-            "a wider margin if the oracle rounds its input."
-        )
-    return "\n".join([*lines, "Every answer is kept, and is used again."])
+        words = f"The same assumption still fits in the logarithm of {listed(logs)}:"
+        steps.append((words, _how(history, None, logs)))
+    if steps:
+        return [*steps, ("Every answer is kept, and is used again.", "")]
+    words = (
+        "No other assumption fits these answers either. Try narrower bounds, other columns, or a "
+        "wider margin if the oracle rounds its input."
+    )
+    return [(words, "")]
 
 
-def on_flakiness(history: History) -> str:
+def on_flakiness(history: History) -> list[Step]:
     task, lines = history.task, []
     if not all(entry.alone for entry in history.entries.values()):
         lines.append(
@@ -75,9 +87,21 @@ def on_flakiness(history: History) -> str:
         lines.append(
             "Give noise= (--noise), the share of its answers that are wrong, to ask again."
         )
+    steps = [(" ".join(lines), "")]
     if task.job == "labels":
-        lines.append(f"If it only wavers near its boundary, {_ESTIMATE}:\n{_how(history, 'none')}")
-    return " ".join(lines)
+        steps.append((f"If it only wavers near its boundary, {_ESTIMATE}:", _how(history, "none")))
+    return steps
+
+
+def resuming(history: History) -> Step:
+    """How to go on with a run that did not finish."""
+    journal = history.journal
+    if journal is not None and (command := journal.command()):
+        words = "This goes on from the answers so far:"
+        return words, _command_with(command, ("--budget",))
+    words = "Make the same call again, with the same journal and a larger budget or none:"
+    job, data = _CALLS[history.task.job]
+    return words, f"askless.{job}({data}, oracle, ..., journal={journal and journal.path.name!r})"
 
 
 def _command_with(command: Sequence[str], dropped: Sequence[str], *added: str) -> str:
@@ -88,7 +112,7 @@ def _command_with(command: Sequence[str], dropped: Sequence[str], *added: str) -
             next(words, None)
         elif word.partition("=")[0] not in dropped:
             kept.append(word)
-    return "  " + shlex.join(["askless", *kept, *added])
+    return shlex.join(["askless", *kept, *added])
 
 
 def _how(history: History, assume: str | None, logs: Sequence[str] = ()) -> str:
@@ -97,12 +121,12 @@ def _how(history: History, assume: str | None, logs: Sequence[str] = ()) -> str:
         if assume is None:
             return _command_with(command, (), *(word for name in logs for word in ("--log", name)))
         return _command_with(command, _ASSUMING, "--assume", assume)
-    job, data = ("label", "rows") if history.task.job == "labels" else ("learn_region", "examples")
+    job, data = _CALLS[history.task.job]
     options = f"assume={assume or str(history.task.assume)!r}" + f", log={list(logs)}" * bool(logs)
     if history.task.criteria.names:
         options += f", passes={str(history.task.criteria)!r}"
     kept = "known=error.answers" if journal is None else f"journal={str(journal.path)!r}"
-    return f"  askless.{job}({data}, oracle, {options}, {kept})"
+    return f"askless.{job}({data}, oracle, {options}, {kept})"
 
 
 def _shapes(evidence: Evidence, criterion: str | None) -> Iterator[Any]:

@@ -123,6 +123,8 @@ class Audit:
         spent = self._earlier + self._aimed + self._random
         if stage <= self._early_given_up or spent >= stage * self._early_share:
             return None
+        if len(job.history.answered) >= self._task.row_count and job.sample().is_empty:
+            return None  # every label is an answer
         if self._planned_for != ("early", stage):
             self._plan(("early", stage), _EARLY_CANDIDATES)
         found = self._next(wants_random=False)

@@ -17,6 +17,7 @@ from askless.errors import InputError
 from askless.journal import History, Journal, Task
 from askless.minimizing.items import Items
 from askless.results.wording import listed
+from askless.study.estimating import EstimateJob
 from askless.study.examples import Drawer, region_task
 from askless.study.holdout import Split
 from askless.study.job import Job
@@ -69,7 +70,7 @@ def for_minimize(
 
 
 def label_job(history: History, table: tables.Table) -> Job:
-    return LabelJob(history, table)
+    return (EstimateJob if history.task.assume.name == "none" else LabelJob)(history, table)
 
 
 def from_journal(path: str | os.PathLike[str], *, only_read: bool, whole: bool) -> Session:

@@ -62,7 +62,7 @@ class Options:
             close = difflib.get_close_matches(name, names, n=1) or [", ".join(names)]
             raise InputError(f"there is no option {name!r}. Try {close[0]}")
         chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-        return cls(**{"assume": None} | chosen)
+        return cls(assume=chosen.pop("assume", None), **chosen)
 
     def __post_init__(self) -> None:
         for name in ("budget", "audit", "seed", "retries"):

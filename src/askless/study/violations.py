@@ -22,10 +22,12 @@ def violation(evidence: Evidence, points: Floats, history: History) -> Assumptio
             f"the oracle says no to the example in row {row} (counting from 0): "
             f"{evidence.columns.describe(points[0])}."
         )
-        error = ExampleRejected(
-            f"{finding} Remove it and run again with the same journal; check_examples=True "
+        remedy = (
+            "Remove it and run again with the same journal; check_examples=True "
             "(--check-examples) asks about the others."
         )
+        error = ExampleRejected(f"{finding} {remedy}")
+        error.steps = [(remedy, "")]
         error.row, error.points, error.finding = row, points, finding
         error.conflict = [history.as_pair(points[0], False)]
         return error
@@ -37,25 +39,29 @@ def violation(evidence: Evidence, points: Floats, history: History) -> Assumptio
     heading = f"the assumption {refuted} is refuted{whose}. These cannot all be true:"
     finding = "\n".join([heading, *lines])
     if any(key(point) in history.changed for point in points):
-        flaky = f"The oracle is flaky: {_change(history)}. {advice.on_flakiness(history)}"
-        error = OracleFlaky(f"{finding}\n{flaky}")
+        steps = [(f"The oracle is flaky: {_change(history)}.", ""), *advice.on_flakiness(history)]
+        error = OracleFlaky(f"{finding}\n{advice.as_text(steps)}")
         error.still_allowed = ["none"] * (history.task.job == "labels")
     else:
         allowed = advice.still_allowed(evidence, history, criterion)
         in_logs = advice.in_logs(evidence)
-        error = AssumptionViolated(f"{finding}\n{advice.on_refutation(history, allowed, in_logs)}")
+        steps = advice.on_refutation(history, allowed, in_logs)
+        error = AssumptionViolated(f"{finding}\n{advice.as_text(steps)}")
         error.still_allowed, error.in_logs = allowed, in_logs
-    error.points, error.criterion, error.finding = points, criterion, finding
+    error.points, error.criterion, error.finding, error.steps = points, criterion, finding, steps
     error.conflict = list(map(history.as_pair, points, cited.answers.tolist()))
     return error
 
 
 def changed_oracle(history: History) -> OracleFailed:
-    return OracleFailed(
-        f"the oracle has changed: {_change(history)}. Its stored answers are kept, but cannot be "
-        "trusted. Restore the oracle, or start another journal. If it is just flaky: "
-        f"{advice.on_flakiness(history)}"
+    remedy = (
+        "Its stored answers are kept, but cannot be trusted. Restore the oracle, or start another "
+        "journal. If it is just flaky:"
     )
+    steps = [(remedy, ""), *advice.on_flakiness(history)]
+    error = OracleFailed(f"the oracle has changed: {_change(history)}. {advice.as_text(steps)}")
+    error.steps = steps
+    return error
 
 
 def _refuted_criterion(evidence: Evidence) -> str | None:

@@ -9,16 +9,21 @@ from askless.tables.cells import Cells
 from askless.tables.joining import Parts
 from askless.tables.marks import (
     Marks,
-    measurement_name,
     origin_of,
-    own_name,
     read_labels,
     read_outcomes,
 )
 from askless.tables.options import ReadOptions
 from askless.tables.output import atomic_output, check_output
 from askless.tables.reading import as_table, empty_table, matching, named, read_cells, read_table
-from askless.tables.table import LABEL_COLUMN, MAX_COLUMNS, SOURCE_COLUMN, Table
+from askless.tables.table import (
+    LABEL_COLUMN,
+    MAX_COLUMNS,
+    SOURCE_COLUMN,
+    Table,
+    measurement_name,
+    own_name,
+)
 from askless.tables.writing import write_labelled, write_rows
 
 __all__ = [

@@ -60,7 +60,6 @@ def kind_notes(description: Columns) -> list[str]:
     groups = {
         "Categories": [kind.name for kind in levels if not kind.ordered],
         "Dates and times": [kind.name for kind in description.kinds if isinstance(kind, Moment)],
-        "Left out as identifiers or notes, and copied to the output": description.left_out,
     }
     return notes + [f"{title}: {listed(names)}." for title, names in groups.items() if names]
 

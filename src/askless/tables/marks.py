@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,7 +14,15 @@ from askless.columns import find_column
 from askless.criteria import Criteria
 from askless.errors import InputError
 from askless.points import Bools, Floats
-from askless.tables.table import FAILS_COLUMN, LABEL_COLUMN, SOURCE_COLUMN, Table, Verdicts
+from askless.tables.table import (
+    FAILS_COLUMN,
+    LABEL_COLUMN,
+    SOURCE_COLUMN,
+    Table,
+    Verdicts,
+    measurement_name,
+    own_name,
+)
 
 if TYPE_CHECKING:
     import polars as pl
@@ -23,17 +31,6 @@ if TYPE_CHECKING:
 
 _VERDICTS = {"yes": 1, "no": -1, "unknown": 0}
 _SOURCES = {"asked": 1, "estimated": 2}
-
-
-def own_name(name: str, columns: Sequence[str]) -> str:
-    """The name of a column that askless adds to a sheet, kept apart from the user's columns."""
-    return name if find_column(name, columns) is None else f"askless_{name}"
-
-
-def measurement_name(name: str, columns: Sequence[str]) -> str:
-    """The name of the column that holds a measurement."""
-    is_taken = find_column(name, ["id", "answer"]) is not None
-    return f"askless_measured_{name}" if is_taken else own_name(name, columns)
 
 
 class Marks(NamedTuple):

@@ -14,9 +14,9 @@ from askless.columns import find_column
 from askless.criteria import Criteria
 from askless.errors import InputError
 from askless.tables import numeric
-from askless.tables.marks import measurement_name, own_name
 from askless.tables.source import Source, as_text, column
 from askless.tables.spelling import NUMBER, Spelling
+from askless.tables.table import measurement_name, own_name
 
 _FAILED = Outcome(Answer.FAILED, detail="the table says that it failed", cause=Failure.OTHER)
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from askless.columns import Columns, column_position
+from askless.columns import Columns, column_position, find_column
 from askless.columns.names import folded, listed
 from askless.errors import InputError
 from askless.points import Floats, Indices
@@ -113,3 +113,14 @@ def require_width(count: int, what: str) -> None:
             f"{what} has too many columns, as the limit is {MAX_COLUMNS:,}: "
             "choose some with the columns option"
         )
+
+
+def own_name(name: str, columns: Sequence[str]) -> str:
+    """The name of a column that askless adds to a sheet, kept apart from the user's columns."""
+    return name if find_column(name, columns) is None else f"askless_{name}"
+
+
+def measurement_name(name: str, columns: Sequence[str]) -> str:
+    """The name of the column that holds a measurement."""
+    is_taken = find_column(name, ["id", "answer"]) is not None
+    return f"askless_measured_{name}" if is_taken else own_name(name, columns)

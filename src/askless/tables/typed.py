@@ -41,7 +41,7 @@ class TypedRows:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process may not have the file, so it gets the cells themselves."""
-        table, by_point = self._table, {}
+        table, by_point = self._table, dict[bytes, Any]()
         with contextlib.suppress(OSError, InputError):
             is_kept = table.spread(np.ones(len(table.values), dtype=bool))
             rows = itertools.compress(self._source.typed_rows(0), is_kept)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from askless.assumptions import parse
+from askless.assumptions.halfspace import Halfspace
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import UNKNOWN, YES, Chooser, Closure, Turn
 from askless.blas import one_thread
@@ -29,13 +29,14 @@ def locate_points(
     rows = np.array(exact, dtype=float)
     unrounded = dict(zip(map(tuple, rows.tolist()), exact, strict=True))
     closure = _closure(rows, bounds)
-    pool = Pool(rows, closure)
+    pool = Pool(rows, closure.view())
 
     def answer(question: Point) -> bool:
         return oracle(unrounded.get(question, question))  # a fraction hashes as its equal float
 
     with one_thread:
-        for _ in _drive(closure, closure.label_chooser(pool, np.random.default_rng(0)), answer):
+        chooser = Halfspace().guide(pool.closure).label_chooser(pool, np.random.default_rng(0))
+        for _ in _drive(closure, chooser, answer):
             pass
         verdicts = pool.settle_all()
     labels = verdicts == YES
@@ -51,12 +52,13 @@ def grow_region(examples: Floats, ask: Ask[Point], bounds: Bounds) -> Iterator[C
     first = distinct(examples)
     closure.record(examples[first], np.ones(len(first), dtype=bool))
     yield closure
-    yield from _drive(closure, closure.region_chooser(examples, np.random.default_rng(0)), ask)
+    chooser = Halfspace().guide(closure.view()).region_chooser(examples, np.random.default_rng(0))
+    yield from _drive(closure, chooser, ask)
 
 
 def _closure(rows: Floats, bounds: Bounds | None) -> Closure:
     columns = [f"x{column}" for column in range(rows.shape[1])]
-    return parse("halfspace").closure(space_of(rows, columns, bounds=bounds, steps=0))
+    return Halfspace().closure(space_of(rows, columns, bounds=bounds, steps=0))
 
 
 def _drive(closure: Closure, chooser: Chooser, ask: Ask[Point]) -> Iterator[Closure]:

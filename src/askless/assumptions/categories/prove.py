@@ -97,7 +97,7 @@ class CategoriesClosure(Closure):
 class CategoriesView(ClosureView):
     def __init__(self, closure: CategoriesClosure) -> None:
         super().__init__(closure)
-        self.__closure = closure
+        self.__categories = closure
 
     def within(self, combination: int) -> ClosureView:
-        return self.__closure.child(combination).closure.view()
+        return self.__categories.child(combination).closure.view()

@@ -1,4 +1,4 @@
-"""A Gaussian process with a linear trend and a Matern 5/2 kernel, with a length for each column.
+"""A Gaussian process with a linear trend and a length scale for each column.
 
 Every observation is a Gaussian *site* (see `probit`), so one posterior serves measurements and
 yes/no answers alike. See Rasmussen and Williams, "Gaussian Processes for Machine Learning".
@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from scipy.linalg import lapack
@@ -23,65 +22,61 @@ _DAMPING = 0.7  # the share of the way that a site moves in one round
 _REACH = 12.0  # no parameter, which is a logarithm, moves further from 0
 
 
-class Kernel(Protocol):
-    def __call__(self, left: Floats, right: Floats) -> Floats: ...
-
-    def diagonal(self, points: Floats) -> Floats: ...
-
-
 @dataclass(frozen=True, eq=False)
-class Smooth:
-    """The kernel, for standardized points. `logs` holds the logarithms of the variance of the
-    trend, of the variance of the rest, and of one over each column's length."""
+class Kernel:
+    """For standardized points. `logs` holds the logarithms of the variance of the trend, of the
+    variance of the rest, and of one over each column's length. The rest is a Matern 5/2 process
+    if it is `rough`, and else a squared exponential one."""
 
     logs: Floats
+    rough: bool
 
     @classmethod
-    def default(cls, width: int) -> Smooth:
-        return cls(np.r_[0.0, 0.0, np.full(width, -np.log(3 * np.sqrt(width)))])
+    def default(cls, width: int, rough: bool) -> Kernel:
+        return cls(np.r_[0.0, 0.0, np.full(width, -np.log(3 * np.sqrt(width)))], rough)
 
     def __call__(self, left: Floats, right: Floats) -> Floats:
-        trend, rest = np.exp(self.logs[:2]).tolist()
-        return trend * linear(left, right) + rest * self.correlations(left, right)
+        trend, squares = np.exp(self.logs[0]), self._squares(left, right)
+        if self.rough:
+            distances = np.sqrt(squares)
+            matrix = (1 + distances + squares / 3) * np.exp(self.logs[1] - distances)
+        else:
+            matrix = np.exp(self.logs[1] - squares / 2)
+        return matrix + left @ (right.T * (trend / left.shape[1])) + trend
 
     def diagonal(self, points: Floats) -> Floats:
         return np.exp(self.logs[0]) * (1 + (points**2).mean(axis=1)) + np.exp(self.logs[1])
 
-    def correlations(self, left: Floats, right: Floats) -> Floats:
-        distances = self._distances(left, right)
-        return (1 + distances * (1 + distances / 3)) * np.exp(-distances)
-
     def gradient(self, points: Floats, slopes: Floats) -> Floats:
         """By `logs`, of a function that has these slopes by the entries of the kernel matrix."""
-        trend, rest = np.exp(self.logs[:2])
-        distances, scaled = self._distances(points, points), points * np.exp(self.logs[2:])
-        decayed = slopes * np.exp(-distances) * rest
-        pulls = decayed * (1 + distances)
-        by_trend = trend * (slopes.sum() + np.vdot(points, slopes @ points) / points.shape[1])
-        by_rest = pulls.sum() + np.vdot(decayed, distances**2) / 3
+        squares, scaled = self._squares(points, points), points * np.exp(self.logs[2:])
+        if self.rough:
+            distances = np.sqrt(squares)
+            decayed = slopes * np.exp(self.logs[1] - distances) / 3
+            pulls = decayed * (1 + distances)
+            by_rest = 3 * pulls.sum() + np.vdot(decayed, squares)
+        else:
+            pulls = slopes * np.exp(self.logs[1] - squares / 2)
+            by_rest = pulls.sum()
+        by_trend = slopes.sum() + np.vdot(points, slopes @ points) / points.shape[1]
         by_length = (scaled * (pulls @ scaled)).sum(axis=0) - pulls.sum(axis=1) @ scaled**2
-        return np.r_[by_trend, by_rest, by_length * 2 / 3]
+        return np.r_[np.exp(self.logs[0]) * by_trend, by_rest, 2 * by_length]
 
     def penalty(self) -> tuple[float, Floats]:
         """Minus the logarithm of the prior of `logs`, and its gradient: lengths are alike."""
-        offsets = self.logs - self.default(len(self.logs) - 2).logs
+        offsets = self.logs - self.default(len(self.logs) - 2, self.rough).logs
         shared = offsets[2:].mean()
         own = (offsets[2:] - shared) / _LENGTH_SPREAD**2
         gradient = np.r_[offsets[:2] / 16, own + shared / len(own)]
         return float(offsets @ gradient) / 2, gradient
 
-    def _distances(self, left: Floats, right: Floats) -> Floats:
-        factors = np.exp(self.logs[2:]).astype(left.dtype)
+    def _squares(self, left: Floats, right: Floats) -> Floats:
+        factors = np.exp(self.logs[2:])
         left, right = left * factors, right * factors
         squares = left @ (-2 * right.T)
         squares += (left**2).sum(axis=1)[:, None]
         squares += (right**2).sum(axis=1)
-        return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
-
-
-def linear(left: Floats, right: Floats) -> Floats:
-    """The kernel of a constant plus a linear function."""
-    return left @ (right.T / left.shape[1]) + 1
+        return np.maximum(squares, 0, out=squares)
 
 
 class Posterior:

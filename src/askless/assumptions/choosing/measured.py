@@ -15,8 +15,8 @@ import numpy as np
 
 from askless.assumptions.choosing import probit
 from askless.assumptions.choosing.gaussian_process import (
+    Kernel,
     Posterior,
-    Smooth,
     descend,
     fit_sites,
     inverse_root,
@@ -105,7 +105,7 @@ def tune(points: Floats, headroom: Floats, logs: Floats | None = None) -> Floats
     points, sizes = points[kept[sized]], _Sizes(headroom[kept], sized)
 
     def objective(logs: Floats) -> tuple[float, Floats]:
-        kernel, noise = Smooth(logs[1:]), np.exp(logs[0])
+        kernel, noise = Kernel(logs[1:], ROUGH), np.exp(logs[0])
         root = inverse_root(kernel(points, points), np.full(len(points), 1 / noise))
         values, scale, cost = sizes.likeliest(root)
         weights = root.T @ (root @ values[sized])
@@ -116,7 +116,7 @@ def tune(points: Floats, headroom: Floats, logs: Floats | None = None) -> Floats
         gradient = np.r_[by_noise, kernel.gradient(points, slopes) + by_penalty]
         return cost + penalty + offset**2 / 2, gradient
 
-    start = np.r_[_LOG_NOISE, Smooth.default(points.shape[1]).logs] if logs is None else logs
+    start = np.r_[_LOG_NOISE, Kernel.default(points.shape[1], ROUGH).logs] if logs is None else logs
     return descend(objective, start, 25 if logs is None else 12)
 
 
@@ -125,7 +125,7 @@ def fit(points: Floats, headroom: Floats, logs: Floats) -> HeadroomModel | None:
     kept, sized = _choose(headroom)
     if sized.sum() < _FEWEST:
         return None
-    points, sizes, kernel = points[kept], _Sizes(headroom[kept], sized), Smooth(logs[1:])
+    points, sizes, kernel = points[kept], _Sizes(headroom[kept], sized), Kernel(logs[1:], ROUGH)
     noises, exact = np.full(sized.sum(), np.exp(logs[0])), points[sized]
     posterior = Posterior(kernel, exact, 1 / noises, np.zeros(len(exact)))
     root = posterior.root
@@ -210,3 +210,6 @@ def _skill(values: Floats, errors: Floats) -> float:
     sides = [values[values > 0], values[values < 0]]
     spread = sum(np.abs(side - np.median(side)).sum() for side in sides if len(side))
     return float(1 - np.abs(errors).sum() / spread) if spread else 0.0
+
+
+ROUGH = True

@@ -164,12 +164,12 @@ class EitherView(ClosureView):
 
     def __init__(self, closure: EitherClosure) -> None:
         super().__init__(closure)
-        self.__closure = closure
+        self.__either = closure
         self.__views = {side: side.view() for side in closure.sides}
         self.sides = tuple(self.__views.values())
 
     def survivors(self) -> list[ClosureView]:
-        return [self.__views[side] for side in self.__closure.survivors()]
+        return [self.__views[side] for side in self.__either.survivors()]
 
 
 def _union(proofs: Iterable[Proof]) -> Indices:

@@ -140,7 +140,9 @@ def _derive(vectors: Floats, margins: Floats, derivation: Derivation) -> Floats 
     count = derivation[0][0].shape[1]
     vectors, margins = vectors[:count], margins[:count]
     envelope = first_envelope(vectors, margins, derivation[0][0])
-    for mix, rows in () if envelope is None else derivation[1:]:
+    if envelope is None:
+        return None
+    for mix, rows in derivation[1:]:
         tighter = next_envelope(vectors + margins @ envelope, envelope, mix)
         envelope = np.where(rows[:, None], tighter, envelope)
     return envelope

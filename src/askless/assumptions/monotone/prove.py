@@ -101,12 +101,12 @@ class MonotoneView(ClosureView):
 
     def __init__(self, closure: MonotoneClosure) -> None:
         super().__init__(closure)
-        self.__closure = closure
+        self.__monotone = closure
         self.directions = closure.directions.copy()
 
     def toward(self, verdict: int, points: Floats) -> Floats:
-        return self.__closure.toward(verdict, points)
+        return self.__monotone.toward(verdict, points)
 
     def front(self, verdict: int) -> Indices:
         """The positions of the answers with this verdict that no other answer forces."""
-        return self.__closure.front(verdict).positions.copy()
+        return self.__monotone.front(verdict).positions.copy()

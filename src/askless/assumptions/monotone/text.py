@@ -23,7 +23,9 @@ _HOW = (
 def write(directions: Directions) -> str:
     if isinstance(directions, dict) and directions:
         return ", ".join(f"{_spelled(name)} {_WORDS[way]}" for name, way in directions.items())
-    ways = [directions] if isinstance(directions, int) else list(directions or [0])
+    ways: list[int] = [0]
+    if not isinstance(directions, dict):
+        ways = [directions] if isinstance(directions, int) else directions or ways
     if len(set(ways)) == 1:
         return f"all {_WORDS[ways[0]]}"
     return ", ".join(_WORDS[way] for way in ways)

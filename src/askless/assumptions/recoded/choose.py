@@ -87,7 +87,7 @@ class _InBatches:
         self._chooser: Chooser | None = None
 
     def propose(self, turn: Turn) -> Floats | None:
-        while (question := self._chooser and self._chooser.propose(turn)) is None:
+        while (question := self._chooser.propose(turn) if self._chooser else None) is None:
             if self._chooser is not None and len(turn.pending):
                 break
             self._open_rows.keep(np.empty(0, dtype=np.intp))

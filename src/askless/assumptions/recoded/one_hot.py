@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -85,20 +86,17 @@ class OneHotCoding(Coding):
         if not outer.log.any():
             return space
         parts = [part.logs for part in outer.parts if part.logs is not None]
-        whole = replace(
-            outer,
-            **{
-                name: self._combinations.whole(0, getattr(parts[-1], name))
-                for name in ("lower", "upper", "centre", "scale")
-            },
-        )
-        return replace(space, logs=self._extended(whole, parts))
+        in_logs: dict[str, Any] = {
+            name: self._combinations.whole(0, getattr(parts[-1], name))
+            for name in ("lower", "upper", "centre", "scale")
+        }
+        return replace(space, logs=self._extended(replace(outer, **in_logs), parts))
 
     def _extended(self, outer: Space, parts: list[Space]) -> Space:
         """The outer space's other columns, followed by the indicators."""
         known = self._indicators
 
-        def joined(name: str, indicators: float | Floats) -> Floats:
+        def joined(name: str, indicators: float | Floats) -> Any:
             own = getattr(outer, name)[self._others]
             return np.concatenate([own, np.broadcast_to(indicators, known.shape[1:])])
 
@@ -106,7 +104,9 @@ class OneHotCoding(Coding):
         sample = self._spanning(parts)
         flat = detect_flat(sample, sample, lower, upper)
         tolerance = flat.tolerance.copy()
-        tolerance[: len(self._others)] += np.max([p.flat.tolerance for p in parts] or [0], axis=0)
+        tolerance[: len(self._others)] += (
+            np.max([p.flat.tolerance for p in parts], axis=0) if parts else 0
+        )
         pairs = zip(self._columns, self._codes, strict=True)
         indicators = [f"{outer.columns[column]} is level {code:.0f}" for column, code in pairs]
         return Space(

@@ -62,7 +62,7 @@ class ConvexClosure(Closure):
     def _search(
         self, points: Floats, wanted: Bools, verdict: int, spare: int = forcing.TO_INFER
     ) -> forcing.Search:
-        whole = self.whole(np.count_nonzero(wanted))
+        whole = self.whole(int(np.count_nonzero(wanted)))
         search, usable = forcing.Search(points, self.points, spare), whole.subspace.usable(points)
         if verdict == YES:
             search.find_yeses(whole, usable[wanted[usable]])

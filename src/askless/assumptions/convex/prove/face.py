@@ -70,7 +70,7 @@ class Face:
         return [
             (int(column), float(values[column]), side)
             for side, values in zip((-1, 1), extent(self.yeses), strict=True)
-            for column in varying[(side * moves <= 0).all(axis=0)[varying]]
+            for column in varying[np.all(side * moves[:, varying] <= 0, axis=0)]
         ]
 
     def pin(self, column: int, value: float) -> Face:
@@ -91,7 +91,8 @@ class Face:
 
     def split(self, points: Floats, chosen: Indices) -> Iterator[tuple[Face, Indices]]:
         """Each of the chosen points, with the least face at the ends of columns that it is on."""
-        if not len(chosen) or len(self.yeses) + np.count_nonzero(self.subspace.signs) < 2:
+        generators = len(self.yeses) + np.count_nonzero(self.subspace.signs)
+        if not len(chosen) or not len(self.yeses) or generators < 2:
             return
         columns = np.ascontiguousarray(points.take(chosen, axis=0).T)
         left = np.ones(len(chosen), dtype=bool)

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -55,7 +56,7 @@ class Slice:
         if not len(points) or not len(self.points):
             return verdicts
         on_edge = _matches(points, self._edge_values)
-        inner: slice | Bools = slice(None) if on_edge is None else ~on_edge.any(axis=1)
+        inner: Any = slice(None) if on_edge is None else ~on_edge.any(axis=1)
         if self.coords.size > WIDE and not self._may_force(points[:MANY]).any():
             # Few answers in many columns force next to nothing, so an envelope may never be needed.
             inner = self._may_force(points) & (on_edge is None or inner)
@@ -228,7 +229,7 @@ class Slice:
         if fixed is None or not fixed.any():
             return
         chosen = np.flatnonzero(fixed.any(axis=1))
-        cells = np.ix_(chosen, fixed.any(axis=0))
+        cells = chosen[:, None], np.flatnonzero(fixed.any(axis=0))
         patterns = np.where(fixed[cells], points[cells], np.inf)
         order = np.lexsort(patterns.T)
         starts = np.flatnonzero((patterns[order[1:]] != patterns[order[:-1]]).any(axis=1)) + 1

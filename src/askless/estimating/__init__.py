@@ -1,0 +1,1 @@
+"""Labelling with no assumption: learn an estimate, then bound its errors by random rows."""
