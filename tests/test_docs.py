@@ -2,6 +2,7 @@
 
 import doctest
 import importlib
+import inspect
 import os
 import re
 import subprocess
@@ -52,7 +53,7 @@ def test_the_references_name_every_command_flag_and_public_name():
         for flag in (flag for parameter in command.params for flag in parameter.opts[:1]):
             assert not flag.startswith("-") or flag in text, flag
     text = (ROOT / "docs/api.md").read_text()
-    for name in (*askless.__all__, *askless.label.__kwdefaults__):
+    for name in (*askless.__all__, *inspect.signature(askless.label).parameters):
         assert name in text, name
 
 

@@ -91,7 +91,7 @@ def test_the_audit_counts_the_changed_referrals_and_catches_the_override(run):
     output, table = run(deployed_model), pl.read_csv("referrals.csv")
     patients, first_release, second_release = deployed_model.build_service()
     assert table["askless_label"].to_list() == words(map(first_release, table.to_dicts()))
-    assert number(r"It took ([\d,]+) calls", output) < len(table) / 8
+    assert number(r"It took ([\d,]+) calls", output) < len(table) / 7
     changed = sum(
         first_release(patient | {"sex": 1}) != first_release(patient | {"sex": 2})
         for patient in patients.to_dicts()

@@ -187,7 +187,8 @@ def test_verify_fails_on_every_wrong_label_of_a_prover_that_lies(kind, tmp_path,
         return np.where((verdicts == 0) & (len(closure.points) > 0), YES, verdicts).astype(np.int8)
 
     monkeypatch.setattr(type(honest), "infer", always_proved)
-    labels = askless.label(rows, Recorder(rule), assume=assume, audit=0, journal=tmp_path / "j")
+    options = {"assume": assume, "audit": 0, "budget": 2, "journal": tmp_path / "j"}
+    labels = askless.label(rows, Recorder(rule), **options)
     wrong = labels.yes != rule(rows)
     assert wrong.sum() > 10
     labels.verdicts[~wrong] = 0

@@ -5,7 +5,7 @@ is broken. The rule maps an array of shape (points, columns) to booleans of shap
 
 >>> rows = np.random.default_rng(0).normal(size=(100, 2))
 >>> for law in LAWS:
-...     law("halfspace", lambda points: points.sum(axis=1) > 0.5, rows)
+...     _ = law("halfspace", lambda points: points.sum(axis=1) > 0.5, rows)
 """
 
 from __future__ import annotations

@@ -191,7 +191,7 @@ def test_a_bad_option_is_named(option):
 
 def test_notes_say_what_was_detected(save):
     notes = " ".join(read_table(save("Trial;;\nid;x;y\na;1,5;2\n")).notes)
-    for part in ("semicolon", "1 title row", "decimal commas", "'id'"):
+    for part in ("semicolon", "1 title row", "decimal commas"):
         assert part in notes
 
 

@@ -29,7 +29,4 @@ def has_learned_enough(
         return False
     room = allowed + 1 - _ROOM_PER_ERROR * outlook.wrong
     calls_per_error = _CALLS_PER_ERROR * draws * (allowed + 1) / room**2 if room > 0 else math.inf
-    return (outlook.mended + _DECAY * outlook.wrong / answers) * calls_per_error < THR
-
-
-THR = 1
+    return (outlook.mended + _DECAY * outlook.wrong / answers) * calls_per_error < 1

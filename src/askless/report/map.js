@@ -83,6 +83,7 @@ function showMap({ through, flat, axes, tests, areas }) {
     cursor.setAttribute("r", spot ? 10 : 0);
     if (spot) cursor.setAttribute("transform", `translate(${spot.x} ${spot.y})`);
     const where = point && (tests[point[0]] ?? described(point, [...shownColumns(), ...fixed()]));
+    byId("map-readout").classList.toggle("picked", Boolean(spot));
     byId("map-readout").textContent = point ? `${words} at ${where}` : words;
   }
 

@@ -35,7 +35,7 @@ def beyond_margin(closure: Closure, guide: Guide, points: Floats) -> Bools:
         return np.ones(len(points), dtype=bool)
     scores, moves = guide.estimate(points), 4 * closure.space.margins(points)
     change = np.zeros(len(points))
-    for column in closure.space.flat.free:
+    for column in np.setdiff1d(closure.space.flat.free, np.flatnonzero(closure.space.categorical)):
         moved = points.copy()
         inward = np.where(points[:, column] > closure.space.centre[column], -1.0, 1.0)
         moved[:, column] += inward * moves[:, column]
