@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from askless.errors import AssumptionViolated, InputError
-from askless.theory import bumps, classes, sizes, synthesis, valiant
+from askless.theory import bumps, classes, finite, sizes, synthesis, valiant
 from askless.theory.oracle import Oracle
 
 
@@ -93,13 +93,13 @@ def test_least_sets_agree_with_brute_force(seed):
 
 
 @pytest.mark.parametrize("learner", [synthesis.membership_halving, synthesis.halving_learner])
-@pytest.mark.parametrize("pool", [[], [3], [5, 0, 5, 2], range(6)])
+@pytest.mark.parametrize("pool", [[], [3], [5, 0, 5, 2], range(6), None])
 def test_halving_learners_answer_in_the_order_of_the_pool(learner, pool):
     for seed in range(8):
         _, concepts = random_class(seed)
         for target in concepts:
             labels = learner(concepts.astype(int).tolist(), pool, Oracle(target))
-            assert labels.tolist() == target[list(pool)].tolist()
+            assert labels.tolist() == target[list(range(6) if pool is None else pool)].tolist()
 
 
 def test_compiled_schemes_stop_on_answers_from_another_class():
@@ -134,6 +134,58 @@ def test_random_queries_for_singletons_are_the_fewest():
 
 LINE = classes.thresholds(5)
 GAME = valiant.hidden_negative(2)
+FORMS = [
+    np.ndarray.tolist,
+    lambda a: a.astype(int),
+    lambda a: a.astype(int).tolist(),
+    lambda a: a * 1.0,
+]
+
+
+@pytest.mark.parametrize("form", [np.asarray, *FORMS])
+def test_success_reads_rows_of_any_kind(form):
+    target, short, unsafe = form(LINE[2]), form(LINE[3]), form(LINE[1])
+    assert valiant.missed_mass(short, target) == 1 / 3
+    assert valiant.succeeds(short, target, 0.4)
+    assert not valiant.succeeds(short, target, 0.3)
+    assert not valiant.succeeds(unsafe, target, 0.4)
+
+
+def taught(learner, form):
+    """With examples in a list, and a target of that form."""
+    draw = valiant.examples(form(LINE[2]), np.random.default_rng(0))
+    return learner(lambda count: draw(count).tolist(), Oracle(form(LINE[2])))
+
+
+def weak(form):
+    return lambda draw, ask: form(np.arange(5) >= min(draw(9)))
+
+
+CALLS = [
+    lambda f: finite.version_space(f(LINE), dict(enumerate(f(LINE[2, :2])))),
+    lambda f: valiant.closure(f(LINE), {3: f(LINE[2])[3]}),
+    lambda f: valiant.targets_of(f(LINE), (2, 3)),
+    lambda f: valiant.minimal_star(f(LINE), [2, 3]),
+    lambda f: valiant.least_nonadaptive(f(LINE), [2, 3]),
+    lambda f: taught(valiant.closure_learner(f(LINE), 3), f),
+    lambda f: taught(valiant.scheme_learner(f(LINE), valiant.optimal_scheme(f(LINE)), 3), f),
+    lambda f: taught(valiant.union_learner([(f(LINE), valiant.nonadaptive_scheme(f(LINE)))], 3), f),
+    lambda f: taught(valiant.boost(weak(f), 9, 5, 0.4, 0.5), f),
+    lambda f: valiant.hidden_negative(0).play(lambda draw, ask: f(np.arange(4) > 0), 40),
+    lambda f: synthesis.teaching_set(f(LINE), None, f(LINE[2])),
+    lambda f: synthesis.halving_set_from_tree(f(LINE), None),
+    lambda f: synthesis.closest_concept(f(LINE), f(~LINE[4]), None),
+    lambda f: synthesis.random_learner(f(LINE), None, f(LINE[2]), 5, np.random.default_rng(0)),
+    lambda f: synthesis.fit_halfspace(f(LINE[:3]), f(LINE[0, :3])).faces,
+    lambda f: Oracle(sum)(f(LINE[4])),
+    lambda f: classes.disjoint_union(f(LINE), f(LINE)),
+]
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_lists_integers_and_booleans_give_one_result(call):
+    expected = repr(call(np.asarray))
+    assert [repr(call(form)) for form in FORMS] == [expected] * len(FORMS)
 
 
 @pytest.mark.parametrize(
@@ -157,7 +209,9 @@ GAME = valiant.hidden_negative(2)
         (lambda: Oracle(LINE[0])(-1), "0 to 4"),
         (lambda: GAME.play(lambda draw, ask: draw(3)), "budget of 2 examples"),
         (lambda: GAME.play(lambda draw, ask: list(map(ask, range(3)))), "budget of 2 queries"),
-        (lambda: GAME.play(lambda draw, ask: [True]), "16 labels"),
+        (lambda: GAME.play(lambda draw, ask: [True]), "each of the 16"),
+        (lambda: valiant.succeeds([0, 2], [1, 1], 0.1), "0s and 1s"),
+        (lambda: valiant.closure(LINE, {-1: True}), "-1 in transcript"),
     ],
 )
 def test_bad_input_is_named(call, message):

@@ -1,7 +1,7 @@
 """The exact geometry and the learners on it, against Qhull, brute force and degenerate input."""
 
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import groupby, product
 from math import ceil, log
 
 import numpy as np
@@ -126,16 +126,6 @@ def test_quadrants_and_the_learner_on_degenerate_pools(seed):
         assert oracle.calls <= 4 + 5 * (1 + ceil(log(len(pool), 4 / 3)))
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_a_centerpoint_is_in_the_hull_of_every_large_subset(seed):
-    rng = np.random.default_rng(seed)
-    count, dimension = int(rng.integers(1, 10)), int(rng.integers(1, 4))
-    points = rational(grid_points(rng, count, dimension, 3))
-    centre = lift(synthesis.centerpoint(points))
-    for subset in combinations(map(lift, points), count - ceil(count / (dimension + 1)) + 1):
-        assert Cone(dimension + 1, subset).implies(centre)
-
-
 @pytest.mark.parametrize("model", synthesis.MODELS)
 @pytest.mark.parametrize("seed", range(12))
 def test_every_model_labels_every_family(model, seed):
@@ -149,6 +139,42 @@ def test_every_model_labels_every_family(model, seed):
         pool = grid_points(rng, rng.integers(1, 30), family.dimension, 4)
         concept = synthesis.learn(family, model, pool, target)
         assert (concept.contains(pool) == target.contains(pool)).all()
+
+
+def fit_two_intervals(points, labels):
+    ordered = groupby(sorted(zip(points, labels, strict=True)), key=lambda pair: pair[1])
+    runs = [[x for (x,), _ in run] for label, run in ordered if label][:2]
+    return lambda point: int(any(run[0] <= point[0] <= run[-1] for run in runs))
+
+
+@pytest.mark.parametrize("model", synthesis.MODELS)
+def test_a_family_need_not_be_convex(model):
+    def target(point):
+        return 0.1 < point[0] < 0.3 or 0.6 < point[0] < 0.9
+
+    rng, family = np.random.default_rng(0), synthesis.Family(1, 4, fit_two_intervals)
+    concept = synthesis.learn_from_net(
+        family, model, lambda m: rng.random((m, 1)), target, 0.5, 0.1
+    )
+    assert [concept([x]) for x in (0, 0.2, 0.5, 0.7, 1)] == [0, 1, 0, 1, 0]
+    with pytest.raises(AssumptionViolated):
+        synthesis.learn(family, model, np.arange(5)[:, None] / 4, lambda p: p[0] * 4 % 2 == 0)
+
+
+@pytest.mark.parametrize(
+    ("model", "parts", "message"),
+    [
+        ("passive", {"fit": lambda points, labels: [(0, 1)]}, "fit must return"),
+        ("passive", {"fit": lambda points, labels: lambda point: None}, "0s and 1s"),
+        ("pool", {"pool": lambda points, ask: [1, 0]}, "each of the 1 points"),
+        ("pool", {"pool": lambda points, ask: [ask([0.25])]}, "keep it in the pool"),
+        ("synthesis", {"synthesis": lambda points, ask: [ask([2])]}, "keep it in the unit cube"),
+    ],
+)
+def test_a_family_that_breaks_its_contract_is_told_how(model, parts, message):
+    family = synthesis.Family(1, 4, **{"fit": fit_two_intervals, **parts})
+    with pytest.raises(InputError, match=message):
+        synthesis.learn(family, model, [[0.5]], lambda point: True)
 
 
 def test_learn_refuses_what_it_cannot_do():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any, Final, Generic, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +14,7 @@ from askless.errors import InputError, OracleFailed
 
 P = TypeVar("P", bound=Hashable)
 Ask = Callable[[P], bool]
+MODELS: Final = ("passive", "pool", "synthesis")  # of the synthesis paper, weakest first
 
 
 class Oracle(Generic[P]):
@@ -32,6 +33,8 @@ class Oracle(Generic[P]):
         return len(self.transcript)
 
     def __call__(self, point: P) -> bool:
+        if isinstance(point, list | np.ndarray):
+            return self(cast(P, tuple(point)))
         if point not in self.transcript:
             if self.calls == self._budget:
                 raise InputError(f"the learner went over its budget of {self._budget} queries")
@@ -40,6 +43,11 @@ class Oracle(Generic[P]):
                 raise OracleFailed(f"the oracle gave {said!r} at {point}: return True or False")
             self.transcript[point] = answer is Answer.YES
         return self.transcript[point]
+
+
+def require_model(model: str) -> None:
+    if model not in MODELS:
+        raise InputError(f"model must be one of {', '.join(MODELS)}, not {model!r}")
 
 
 def _entry(row: NDArray[Any], point: Any) -> object:

@@ -1,6 +1,7 @@
 """Measures of a finite class: a 0/1 matrix with concepts as rows and points as columns."""
 
 from askless.theory.measures.closures import intersection_closure, query_closure
+from askless.theory.measures.games import randomized_identification_complexity, sample_complexity
 from askless.theory.measures.halving import halving_dimension, halving_size
 from askless.theory.measures.result import Halving, Measure, Scheme, Star, Teaching
 from askless.theory.measures.shattering import count_labellings, vc_dimension
@@ -34,6 +35,8 @@ __all__ = [
     "intersection_closure",
     "one_star_number",
     "query_closure",
+    "randomized_identification_complexity",
+    "sample_complexity",
     "star_number",
     "summarize",
     "synthesized_teaching_dimension",

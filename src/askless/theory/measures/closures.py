@@ -11,7 +11,7 @@ from askless.errors import InputError
 from askless.finite.bitsets import Concepts, pack, unpack
 from askless.finite.candidates import read_candidates
 from askless.points import Bools
-from askless.theory.measures.result import whole_number
+from askless.theory.sizes import require_count
 
 MOST_SETS = 2**20
 
@@ -34,11 +34,12 @@ def query_closure(C: ArrayLike, k: int, *, yes_only: bool = False) -> NDArray[np
 
     This is Definition 14 of the Valiant paper. With `yes_only`, all the answers are yes.
     """
+    require_count(0, k=k)
     concepts = Concepts(read_candidates(C).matrix)
     noes = [concepts.everyone ^ yeses for yeses in concepts.says_yes]
     answers = set(concepts.says_yes if yes_only else concepts.says_yes + noes)
     seen, newest = {0, concepts.everyone}, {concepts.everyone}
-    for _ in range(min(whole_number(k, "k"), len(noes))):
+    for _ in range(min(k, len(noes))):
         reached: set[int] = set()
         for alive in newest:
             reached |= {alive & answer for answer in answers} - seen

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from contextlib import suppress
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import Generic, NamedTuple, TypeVar
 
 from askless.errors import InputError
@@ -73,9 +73,3 @@ def effort_of(time_limit: float | None) -> Effort:
 def until_exhausted() -> suppress:
     """Leave a search with the bounds that it has, when time or Python's stack runs out."""
     return suppress(Exhausted, RecursionError)
-
-
-def whole_number(value: object, name: str) -> int:
-    if not isinstance(value, Integral) or value < 0:
-        raise InputError(f"{name} must be a whole number, 0 or more, not {value!r}")
-    return int(value)

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from askless.finite.bitsets import Concepts, Effort
 from askless.finite.candidates import read_candidates
-from askless.theory.measures.result import Measure, Star, effort_of, until_exhausted, whole_number
+from askless.theory.measures.result import Measure, Star, effort_of, until_exhausted
+from askless.theory.sizes import require_count
 
 
 def star_number(C: ArrayLike, *, time_limit: float | None = None) -> Measure[Star]:
@@ -28,7 +29,8 @@ def teaching_dimension(C: ArrayLike, m: int, *, time_limit: float | None = None)
     This is min(star number, m), by Proposition 2 of the synthesis paper, and is computed so.
     The witness is a star: on that pool, its centre is taught by no fewer than all the points.
     """
-    return _of_class(C, (True, False), whole_number(m, "m"), time_limit)
+    require_count(0, m=m)
+    return _of_class(C, (True, False), int(m), time_limit)
 
 
 def extended_teaching_dimension(

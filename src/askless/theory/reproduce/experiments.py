@@ -41,7 +41,7 @@ def calls_in_square(rng: Rng, size: int, learners: Sequence[str]) -> dict[str, f
     return _mean_calls(rng.random((size, 2)), targets, learners)
 
 
-def worst_errors(rng: Rng, family: synthesis.Family, sizes: Iterable[int]) -> Curves:
+def worst_errors(rng: Rng, family: synthesis.Family[Polyhedron], sizes: Iterable[int]) -> Curves:
     """Calls and error by pool size, on a line or a convex curve with uniform positions.
 
     The papers' rates are worst cases, so each is the largest mean over targets of four masses.

@@ -1,5 +1,6 @@
 """The algorithms of *On the Sample Complexity of Active Learning with Membership Queries*."""
 
+from askless.theory.oracle import MODELS
 from askless.theory.synthesis.halfplanes import (
     centerpoint,
     centerpoint_learner,
@@ -23,7 +24,6 @@ from askless.theory.synthesis.halving import (
 from askless.theory.synthesis.learners import (
     HALFPLANES,
     INTERVALS,
-    MODELS,
     THRESHOLDS,
     Family,
     interval,

@@ -29,6 +29,7 @@ from askless.theory.exact import (
     unit_cube,
     whole,
 )
+from askless.theory.finite import read_labels
 from askless.theory.oracle import Ask, Oracle
 
 _ROUND_QUERIES = 5  # so this few points are asked directly
@@ -179,10 +180,8 @@ def _outside(face: Vector, lifted: NDArray[np.object_]) -> int:
 
 
 def _constraints(points: Iterable[Coordinates], labels: Iterable[bool]) -> list[Vector]:
-    exact, given = rational(points), list(labels)
-    if len(exact) != len(given):
-        raise InputError(f"give a label for each of the {len(exact)} points, not {len(given)}")
-    return list(map(signed, exact, given))
+    exact = rational(points)
+    return list(map(signed, exact, read_labels(list(labels), len(exact))))
 
 
 def _separator(rows: Sequence[Vector]) -> Vector | None:

@@ -1,6 +1,6 @@
 """Labelling a pool of a finite class: by halving (Section 5), and at random (Appendix E).
 
-Each learner returns the labels of the pool, in the pool's order.
+Each learner returns the labels of the pool, in the pool's order. None means every column.
 """
 
 from __future__ import annotations
@@ -29,19 +29,21 @@ from askless.theory.oracle import Ask, Oracle
 from askless.theory.sizes import require_count, require_share
 
 
-def teaching_set(concepts: ArrayLike, pool: Columns, labels: ArrayLike) -> list[int]:
+def teaching_set(concepts: ArrayLike, pool: Columns | None, labels: ArrayLike) -> list[int]:
     """Definition 4: the fewest pool points at which these labels leave one labelling or none.
 
     `labels` has an entry for every column, and need not be a concept.
     """
     matrix, points = read(concepts, pool, "pool")
-    labelling = read_labels(labels, matrix)
+    labelling = read_labels(labels, matrix.shape[1])
     grouped = Concepts(matrix, np.array(points, dtype=np.intp))
     cuts = {grouped.saying(point, not labelling[point]): point for point in points}
     return least_cover(grouped.everyone, cuts, grouped)
 
 
-def membership_halving_rounds(concepts: ArrayLike, pool: Columns, ask: Ask[int]) -> Iterator[Bools]:
+def membership_halving_rounds(
+    concepts: ArrayLike, pool: Columns | None, ask: Ask[int]
+) -> Iterator[Bools]:
     """The version space before and after each round, which teaches the majority vote.
 
     If an answer differs from the vote, half the labellings go. If none does, one is left.
@@ -55,13 +57,13 @@ def membership_halving_rounds(concepts: ArrayLike, pool: Columns, ask: Ask[int])
         yield (alive := version_space(alive, oracle.transcript))
 
 
-def membership_halving(concepts: ArrayLike, pool: Columns, ask: Ask[int]) -> Bools:
+def membership_halving(concepts: ArrayLike, pool: Columns | None, ask: Ask[int]) -> Bools:
     """A pool learner that spends at most XTD queries on each halving."""
     *_, alive = membership_halving_rounds(concepts, pool, ask)
     return _labels(alive, pool)
 
 
-def halving_learner(concepts: ArrayLike, pool: Columns, ask: Ask[int]) -> Bools:
+def halving_learner(concepts: ArrayLike, pool: Columns | None, ask: Ask[int]) -> Bools:
     """Definition 7: at most ⌈log |C_S|⌉ rounds, each of at most SHD queries fixed in advance."""
     alive, points = read(concepts, pool, "pool")
     while len(alive) and measures.count_labellings(alive, points) > 1:
@@ -70,7 +72,7 @@ def halving_learner(concepts: ArrayLike, pool: Columns, ask: Ask[int]) -> Bools:
     return _labels(alive, pool)
 
 
-def halving_set_from_tree(concepts: ArrayLike, pool: Columns) -> list[int]:
+def halving_set_from_tree(concepts: ArrayLike, pool: Columns | None = None) -> list[int]:
     """Theorem 2: the queries in an optimal tree's top r levels, r = depth − ⌊log(|C_S|/2)⌋.
 
     A subtree below them is too shallow to hold more than half of the labellings.
@@ -86,7 +88,7 @@ def halving_set_from_tree(concepts: ArrayLike, pool: Columns) -> list[int]:
 
 
 def random_learner(
-    concepts: ArrayLike, pool: Columns, ask: Ask[int], queries: int, rng: np.random.Generator
+    concepts: ArrayLike, pool: Columns | None, ask: Ask[int], queries: int, rng: np.random.Generator
 ) -> Bools | None:
     """Appendix E: ask distinct random pool points. None if they leave the labels open."""
     require_count(0, queries=queries)
@@ -103,15 +105,16 @@ def randomized_singleton_queries(size: int, risk: float | Fraction) -> int:
     return min(size - 1, floor((1 - Fraction(str(risk))) * size) + 1)
 
 
-def closest_concept(concepts: ArrayLike, improper: ArrayLike, unlabelled: Columns) -> Bools:
+def closest_concept(concepts: ArrayLike, improper: ArrayLike, unlabelled: Columns | None) -> Bools:
     """Appendix D, repaired: the concept nearest an improper output. The error about doubles."""
-    matrix, _ = read(concepts, unlabelled, "unlabelled")
-    output = read_labels(improper, matrix)
-    draws = np.bincount(np.asarray(unlabelled, dtype=np.intp), minlength=len(output))
+    matrix, points = read(concepts, unlabelled, "unlabelled")
+    output = read_labels(improper, matrix.shape[1], "improper")
+    drawn = points if unlabelled is None else list(unlabelled)  # repeats count here
+    draws = np.bincount(np.array(drawn, dtype=np.intp), minlength=len(output))
     return matrix[np.argmin((matrix != output) @ draws)]
 
 
-def _labels(alive: Bools, pool: Columns) -> Bools:
+def _labels(alive: Bools, pool: Columns | None) -> Bools:
     if not len(alive):
         raise AssumptionViolated("no concept of the class gives these answers")
-    return alive[0, list(pool)]
+    return alive[0] if pool is None else alive[0, np.array(list(pool), dtype=np.intp).ravel()]

@@ -11,53 +11,81 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import compress
-from typing import Final
+from typing import Final, Generic, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from askless.errors import AssumptionViolated, InputError
 from askless.points import Bools
-from askless.theory.exact import Coordinates, Point, Polyhedron, halfspace, lift_all
-from askless.theory.oracle import Ask, Oracle
+from askless.theory.exact import (
+    Coordinates,
+    Point,
+    Polyhedron,
+    halfspace,
+    lift_all,
+    rational,
+    unit_cube,
+)
+from askless.theory.finite import read_labels
+from askless.theory.oracle import Ask, Oracle, require_model
 from askless.theory.sizes import net_size
 from askless.theory.synthesis import halfplanes
 
-Labeller = Callable[[Sequence[Point], Ask[Point]], Bools]
-MODELS: Final = ("passive", "pool", "synthesis")
+Labeller = Callable[[Sequence[Point], Ask[Point]], ArrayLike]
+Concept = TypeVar("Concept", bound=Callable[[Point], object])
 
 
 @dataclass(frozen=True)
-class Family:
-    """A class on the unit cube, with its labeller for each active model."""
+class Family(Generic[Concept]):
+    """A class on the unit cube. Points are tuples of fractions.
+
+    `fit(points, labels)` returns a concept with those labels: any yes/no function of a point.
+    `pool(points, ask)` and `synthesis(points, ask)` return a label for each point. A model with
+    no labeller uses that of the next weaker one, and the passive model asks every point.
+    """
 
     dimension: int
     vc: int
-    fit: Callable[[Sequence[Point], Bools], Polyhedron]
-    pool: Labeller
-    synthesis: Labeller
+    fit: Callable[[Sequence[Point], Bools], Concept]
+    pool: Labeller | None = None
+    synthesis: Labeller | None = None
 
 
-def learn(family: Family, model: str, pool: Iterable[Coordinates], ask: Ask[Point]) -> Polyhedron:
+def learn(
+    family: Family[Concept], model: str, pool: Iterable[Coordinates], ask: Ask[Point]
+) -> Concept:
     """A concept of the family that is right on the whole pool."""
-    if model not in MODELS:
-        raise InputError(f"model must be one of {', '.join(MODELS)}, not {model!r}")
-    labeller = _ask_all if model == "passive" else getattr(family, model)
-    points = halfplanes.in_unit_cube(pool, family.dimension)
-    labels = labeller(points, Oracle(ask))
+    require_model(model)
+    in_pool = family.pool or _ask_all
+    labeller = {"passive": _ask_all, "pool": in_pool, "synthesis": family.synthesis or in_pool}
+    points, oracle = halfplanes.in_unit_cube(pool, family.dimension), Oracle(ask)
+    allowed = unit_cube(family.dimension) if model == "synthesis" else set(points).__contains__
+
+    def ask_within_model(question: Coordinates) -> bool:
+        [point] = rational([question])
+        if not allowed(point):
+            where = "unit cube" if model == "synthesis" else "pool"
+            shown = [float(x) for x in point]
+            raise InputError(f"the {model} labeller asked about {shown}: keep it in the {where}")
+        return oracle(point)
+
+    labels = labeller[model](points, ask_within_model)
+    labels = read_labels(labels, len(points), f"the {model} labeller's output")
     concept = family.fit(points, labels)
-    if (concept.holds(lift_all(points)) != labels).any():
+    if (_labels_of(concept, points) != labels).any():
         raise AssumptionViolated("no concept of this family gives these answers")
     return concept
 
 
 def learn_from_net(
-    family: Family,
+    family: Family[Concept],
     model: str,
     draw: Callable[[int], Iterable[Coordinates]],
     ask: Ask[Point],
     error: float,
     risk: float,
-) -> Polyhedron:
+) -> Concept:
     """The ε-net reduction: `draw(count)` gives unlabelled points, and enough are labelled."""
     return learn(family, model, draw(net_size(family.vc, error, risk)), ask)
 
@@ -89,6 +117,14 @@ def _ask_all(pool: Sequence[Point], ask: Ask[Point]) -> Bools:
     return np.array([ask(point) for point in pool])
 
 
+def _labels_of(concept: object, pool: Sequence[Point]) -> Bools:
+    if isinstance(concept, Polyhedron):
+        return concept.holds(lift_all(pool))  # one product, in place of a call for each point
+    if not callable(concept):
+        raise InputError(f"fit must return a yes/no function of a point, not {concept!r:.80}")
+    return read_labels([concept(point) for point in pool], what="the fitted concept's answers")
+
+
 def _fit_threshold(pool: Sequence[Point], labels: Bools) -> Polyhedron:
     return halfspace([1], min((x for (x,) in compress(pool, labels)), default=2))
 
@@ -100,8 +136,8 @@ def _fit_interval(pool: Sequence[Point], labels: Bools) -> Polyhedron:
     return interval(min(inside), max(inside))
 
 
-THRESHOLDS: Final = Family(1, 1, _fit_threshold, label_threshold, label_threshold)
-INTERVALS: Final = Family(1, 2, _fit_interval, label_interval, label_interval)
+THRESHOLDS: Final = Family(1, 1, _fit_threshold, label_threshold)
+INTERVALS: Final = Family(1, 2, _fit_interval, label_interval)
 HALFPLANES: Final = Family(
     2, 3, halfplanes.fit_halfspace, halfplanes.disagreement_learner, halfplanes.centerpoint_learner
 )

@@ -8,7 +8,6 @@ from math import comb, floor
 
 import numpy as np
 
-from askless.errors import InputError
 from askless.theory.oracle import Oracle
 from askless.theory.sizes import require_count, require_share
 from askless.theory.valiant.model import Learner, examples, examples_first, succeeds
@@ -35,10 +34,7 @@ class Adversary:
         for _ in range(rounds):
             target = rng.permutation(self.points) < self.positives
             oracles = examples(target, rng), Oracle[int](target, self.budget)
-            output = np.asarray(rationed(*oracles), dtype=np.bool_)
-            if output.shape != target.shape:
-                raise InputError(f"the learner must return {self.points} labels, not {output!r}")
-            wins += succeeds(output, target, self.error)
+            wins += succeeds(rationed(*oracles), target, self.error)
         return wins / rounds
 
 

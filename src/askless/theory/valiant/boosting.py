@@ -54,7 +54,7 @@ def boosting_stages(
     for weight in weights:
         scale, chance = 1 / weight, risk * weight / (100 * sum(weights))
         # By Chernoff's bounds, 18 here and 6 and 4 below each fail with at most that chance.
-        tested = draw(ceil(18 * log(1 / chance) / scale))
+        tested = np.asarray(draw(ceil(18 * log(1 / chance) / scale)))
         if (~covered[tested]).mean() >= 2 * scale / 3:
             needed = weak_examples * vote_size(chance)
             budget = ceil(6 * (needed + 4 * log(1 / chance)) / scale)
@@ -68,7 +68,7 @@ def _uncovered_examples(draw: Draw, covered: Bools, needed: int, budget: int) ->
     """Rejection sampling, which without a budget would not end once everything is covered."""
     kept: list[Indices] = []
     while budget and needed > 0:
-        drawn = draw(min(budget, max(needed, _CHUNK)))
+        drawn = np.asarray(draw(min(budget, max(needed, _CHUNK))))
         kept.append(drawn[~covered[drawn]])
         budget, needed = budget - len(drawn), needed - len(kept[-1])
     return np.concatenate(kept)

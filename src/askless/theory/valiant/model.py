@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from askless.errors import InputError
 from askless.finite.candidates import read_candidates
 from askless.points import Bools, Floats, Indices
-from askless.theory.finite import Columns, version_space
+from askless.theory.finite import Columns, read, read_labels, read_weights, version_space
 from askless.theory.oracle import Ask
 from askless.theory.sizes import require_count
 
@@ -29,17 +29,17 @@ def examples(target: ArrayLike, rng: np.random.Generator, weights: ArrayLike = 1
     return lambda count: cumulative.searchsorted(rng.random(count) * cumulative[-1], side="right")
 
 
-def missed_mass(output: Bools, target: ArrayLike, weights: ArrayLike = 1) -> float:
+def missed_mass(output: ArrayLike, target: ArrayLike, weights: ArrayLike = 1) -> float:
     mass = _mass(target, weights)
-    return float(mass[~output].sum() / mass.sum())
+    return float(mass[~read_labels(output, len(mass), "output")].sum() / mass.sum())
 
 
 def succeeds(
-    output: Bools, target: ArrayLike, error: float | Fraction, weights: ArrayLike = 1
+    output: ArrayLike, target: ArrayLike, error: float | Fraction, weights: ArrayLike = 1
 ) -> bool:
     """No false positive anywhere in the domain, and at most `error` of the mass missed."""
-    safe = bool(np.asarray(target)[output].all())
-    return safe and missed_mass(output, target, weights) <= float(error)
+    accurate = missed_mass(output, target, weights) <= float(error)
+    return accurate and bool((read_labels(output) <= read_labels(target)).all())
 
 
 def examples_first(learner: Learner, count: int) -> Learner:
@@ -65,16 +65,17 @@ def replay(stream: Indices) -> Draw:
     return draw
 
 
-def closure(concepts: Bools, transcript: Mapping[int, bool]) -> Bools:
+def closure(concepts: ArrayLike, transcript: Mapping[int, bool]) -> Bools:
     """The points that the answers certify. With no concept left, that is the whole domain."""
     return np.logical_and.reduce(version_space(concepts, transcript))
 
 
-def targets_of(concepts: Bools, sample: Columns) -> Bools:
+def targets_of(concepts: ArrayLike, sample: Columns) -> Bools:
     """V(S): the concepts that could have given this positive sample."""
-    targets = concepts[concepts[:, sample].all(axis=1)]
+    matrix, points = read(concepts, sample, "sample")
+    targets = matrix[matrix[:, points].all(axis=1)]
     if not len(targets):
-        raise InputError(f"no concept contains the sample {np.unique(sample).tolist()!s:.80}")
+        raise InputError(f"no concept contains the sample {points!s:.80}")
     return targets
 
 
@@ -86,9 +87,4 @@ def closure_learner(concepts: ArrayLike, count: int) -> Learner:
 
 
 def _mass(target: ArrayLike, weights: ArrayLike) -> Floats:
-    if np.shape(weights) not in ((), np.shape(target)):
-        raise InputError(f"give one weight for each of the target's {np.size(target)} points")
-    mass = np.asarray(target, dtype=bool) * np.asarray(weights, dtype=float)
-    if not (mass.min() >= 0 and 0 < mass.sum() < np.inf):
-        raise InputError("the target needs a positive point, and weights that are not negative")
-    return mass
+    return read_weights(weights, read_labels(target, what="target"))

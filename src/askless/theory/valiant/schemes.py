@@ -139,7 +139,7 @@ def union_learner(parts: Sequence[tuple[ArrayLike, Scheme]], count: int) -> Lear
         raise InputError(f"give classes on one domain, not on {sorted(widths)} points")
 
     def learn(draw: Draw, ask: Ask[int]) -> Bools:
-        sample = draw(count)
+        sample = np.asarray(draw(count), dtype=np.intp)
         possible = [(matrix, scheme) for matrix, scheme in classes if _holds(matrix, sample)]
         closures = [certify(matrix, scheme, sample, ask) for matrix, scheme in possible]
         # A closure that misses an example shows that the target is not in that class.
