@@ -8,11 +8,26 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from askless.cli.commands import askless
 from askless.errors import InputError
-from askless.theory import bumps, classes, finite, labeller, measures, reproduce
+from askless.theory import (
+    bumps,
+    classes,
+    finite,
+    labeller,
+    measures,
+    reproduce,
+    sizes,
+    synthesis,
+    valiant,
+)
+from askless.theory.measures import games
 from askless.theory.synthesis import halfplanes, halving, learners
 from askless.theory.valiant import adversaries, boosting, model, schemes, simplices, two_slice
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "papers.md").read_text(encoding="utf-8")
 
 
 def edit(function, old, new):
@@ -56,6 +71,10 @@ MUTATIONS = {
         schemes.certify, "oracle.transcript", "dict.fromkeys(points[:1], True)"
     ),
     "characterization": edit(schemes._compiled_run, "oracle(point)", "pass"),
+    "scheme-size": edit(schemes._compiled_run, "drawn.tolist()", "sample"),
+    "output-dimension": edit(simplices.candidate_simplices, "*wedge, _lid", "*hull.rays, _lid"),
+    "sample-complexity": edit(games.sample_complexity, '== "synthesis"', '!= "passive"'),
+    "halving-bound": edit(halving.halving_set_from_tree, " - (labellings.bit_length() - 2)", ""),
     "union": edit(schemes.union_learner, "logical_and", "logical_or"),
     "hidden-subset": edit(adversaries.hidden_subset, "9 * budget", "5 * budget"),
     "hidden-negative": edit(adversaries.Adversary.play, "rng.permutation", "np.arange"),
@@ -71,7 +90,7 @@ MUTATIONS = {
     "point-location": edit(labeller.locate_points, "verdicts == YES", "verdicts != UNKNOWN"),
     "intersections": edit(simplices.candidate_polytopes, "min(halfspaces,", "min(1,"),
     "wild-closures": edit(classes.wild_closures, "(0, 1)))", "(0, 0)))"),
-    "query-models": edit(learners.learn, "getattr(family, model)", "family.synthesis"),
+    "query-models": edit(learners.learn, '"pool": in_pool', '"pool": family.synthesis'),
     "thresholds": edit(
         learners.label_threshold, "line[bisect_left(line, True, key=ask) :]", "filter(ask, line)"
     ),
@@ -105,20 +124,79 @@ MUTATIONS = {
     "forest-union": edit(classes.disjoint_union, ".astype(bool)", ".cumsum(axis=0) > 0"),
 }
 
+# These keep the outputs valid and break only a bound, so they show that the bound is tight enough.
+SMALL_NET = edit(sizes.net_size, ")) / error)", ")) / error / 20)")
+SMALL_SCHEME = edit(sizes.scheme_size, "return size", "return size // 10")
+BROKEN_BOUNDS = {
+    "hull-simplex": edit(
+        simplices.hull_simplex_learner, "locate_points(corners, oracle)", "map(oracle, corners)"
+    ),
+    "intersections": edit(
+        simplices._first_safe,
+        "Oracle(ask)",
+        "Oracle(ask); [oracle(v) for c in candidates for v in c.vertices]",
+    ),
+    "query-closures": swap("query_closure", lambda real, c, k: real(c, 3 if k == 2 else k)),
+    "full-scheme": edit(schemes.full_scheme, "weak(left,", "weak(left[len(left) // 2 :],"),
+    "halving-bound": swap(
+        "halving_dimension",
+        lambda real, _, pool: measures.identification_complexity(classes.singletons(31), pool),
+    ),
+    "randomized": edit(games.randomized_identification_complexity, "+ _TIE", "- _TIE"),
+    "epsilon-net": SMALL_NET,
+    "valiant-model": SMALL_NET,
+    "scheme-to-learner": SMALL_SCHEME,
+    "characterization": SMALL_SCHEME,
+}
+
+
+def verdict(name):
+    [record] = reproduce.run(name)
+    return record.verdict
+
 
 @pytest.mark.parametrize("name", MUTATIONS)
 def test_a_check_passes_until_its_algorithm_is_broken(name, monkeypatch):
     [record] = reproduce.run(name)
     assert record.verdict == "pass", record
     MUTATIONS[name](monkeypatch)
+    assert verdict(name) == "fail"
+
+
+@pytest.mark.parametrize("name", BROKEN_BOUNDS)
+def test_a_check_fails_when_only_its_bound_is_broken(name, monkeypatch):
+    BROKEN_BOUNDS[name](monkeypatch)
     [record] = reproduce.run(name)
     assert record.verdict == "fail", record
+    assert "no error" not in record.expected
 
 
-def test_only_the_conjecture_has_no_mutation():
-    assert set(reproduce.CHECKS) - set(MUTATIONS) == {"conjecture"}
+def test_an_illustration_still_fails_if_its_claim_does(monkeypatch):
+    monkeypatch.setattr(sizes, "simplex_size", lambda *_, **__: 3)
+    assert verdict("simplex-error") == "fail"
+
+
+@pytest.mark.parametrize(
+    ("name", "shown", "counts"),
+    [
+        ("adaptivity", "checked", "1 checked, 0 only illustrated"),
+        ("candidate-counts", "illustrated", "0 checked, 1 only illustrated"),
+    ],
+)
+def test_the_command_tells_checked_from_illustrated(name, shown, counts):
+    result = CliRunner().invoke(askless, ["reproduce", name])
+    assert result.exit_code == 0
+    assert f"  {shown}\n" in result.output
+    assert counts in result.output
+
+
+def test_a_claim_with_no_mutation_is_not_called_checked():
+    assert {name: verdict(name) for name in set(reproduce.CHECKS) - set(MUTATIONS)} == {
+        "simplex-error": "illustrated",
+        "candidate-counts": "illustrated",
+        "conjecture": "open",
+    }
     [record] = reproduce.run("conjecture")
-    assert record.verdict == "open"
     assert "finite class" in record.measured
 
 
@@ -133,12 +211,21 @@ def test_an_unknown_name_is_refused_at_once_with_the_nearest():
 
 
 def test_the_manual_lists_every_check_and_no_other():
-    page = (Path(__file__).parents[2] / "docs" / "papers.md").read_text(encoding="utf-8")
-    cells = re.findall(r"^\|.*\|(.*`.*)\|$", page, flags=re.MULTILINE)
+    cells = re.findall(r"^\|.*\|(.*`.*)\|$", MANUAL, flags=re.MULTILINE)
     assert set(re.findall(r"`([a-z-]+)`", " ".join(cells))) == set(reproduce.CHECKS)
 
 
-def test_figures_are_written(tmp_path):
+@pytest.mark.parametrize("module", [valiant, synthesis])
+def test_the_manual_gives_the_signature_of_every_learner(module):
+    others = "boost", "majority_vote", "membership_halving", "learn", "learn_from_net", "Family"
+    for name in module.__all__:
+        if name.endswith(("_learner", "_scheme")) or name in others:
+            parameters = ", ".join(inspect.signature(getattr(module, name)).parameters)
+            assert f"`{name}({parameters})`" in MANUAL.replace("=None", "")
+
+
+def test_figures_are_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(reproduce.experiments, "_TARGETS", 2)
     paths = reproduce.draw_figures(tmp_path / "new")
     assert sorted(paths) == sorted((tmp_path / "new").iterdir())
     assert [path.read_bytes()[:4] for path in paths] == [b"\x89PNG"] * 3

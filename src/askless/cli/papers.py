@@ -12,7 +12,8 @@ import click
 from askless.cli import console
 from askless.theory import reproduce as checks
 
-_WIDTHS = {"claim": 40, "source": 16, "expected": 34, "measured": 14, "verdict": 7}
+_WIDTHS = {"claim": 36, "source": 16, "expected": 34, "measured": 14, "verdict": 11}
+_SHOWN = {"pass": "checked", "illustrated": "illustrated only", "fail": "FAILED", "open": "open"}
 _FIGURES = "askless-figures"
 
 
@@ -24,7 +25,11 @@ def reproduce(name: str | None, figures: str | None, as_json: bool) -> int:
     for record in running:
         records.append(vars(record))
         if shown or (record.verdict == "fail" and not as_json):
-            click.echo(_row(vars(record) | {"claim": f"[{record.name}] {record.claim}"}))
+            shown_as = {
+                "claim": f"[{record.name}] {record.claim}",
+                "verdict": _SHOWN[record.verdict],
+            }
+            click.echo(_row(vars(record) | shown_as))
     if figures is None and name is None:
         if importlib.util.find_spec("matplotlib"):
             figures = _FIGURES
@@ -33,7 +38,12 @@ def reproduce(name: str | None, figures: str | None, as_json: bool) -> int:
     for path in checks.draw_figures(figures) if figures else ():
         console.note(f"Drew {path}.")
     counts = Counter(record["verdict"] for record in records)
-    text = f"{counts['pass']} hold, {counts['fail']} fail, {counts['open']} open."
+    text = (
+        f"{counts['pass']} checked, {counts['illustrated']} only illustrated, "
+        f"{counts['fail']} failed, {counts['open']} open."
+    )
+    if loose := [record["name"] for record in records if record["verdict"] == "illustrated"]:
+        text += f"\nOnly illustrated, as the bounds are too loose to test: {', '.join(loose)}."
     console.summarise(text, {"checks": records}, as_json)
     return 1 if counts["fail"] else 0
 

@@ -13,6 +13,7 @@ import numpy as np
 from askless.errors import AsklessError, InputError
 
 Number = float | Fraction
+Verdict = Literal["pass", "illustrated", "fail", "open"]
 
 
 class Finding(NamedTuple):
@@ -28,14 +29,18 @@ Experiment = Callable[[np.random.Generator], Iterable[Finding]]
 
 @dataclass(frozen=True)
 class Record:
-    """The outcome of one check. `expected` and `measured` list its comparisons in one order."""
+    """The outcome of one check. `expected` and `measured` list its comparisons in one order.
+
+    `pass` means that the claim held on a case that a broken algorithm fails. `illustrated` means
+    that it held with so much room that a broken one would get by too.
+    """
 
     name: str
     claim: str
     source: str
     expected: str
     measured: str
-    verdict: Literal["pass", "fail", "open"]
+    verdict: Verdict
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,7 @@ class Check:
     claim: str
     source: str
     experiment: Experiment
+    if_it_holds: Verdict
 
     def run(self, seed: int) -> Record:
         findings: list[Finding] = []
@@ -58,19 +64,19 @@ class Check:
             self.source,
             "; ".join(expected),
             "; ".join(measured),
-            "fail" if False in holds else "open" if None in holds else "pass",
+            "fail" if False in holds else "open" if None in holds else self.if_it_holds,
         )
 
 
 CHECKS: dict[str, Check] = {}
 
 
-def check(source: str) -> Callable[[Experiment], Experiment]:
+def check(source: str, if_it_holds: Verdict = "pass") -> Callable[[Experiment], Experiment]:
     """Register an experiment under its own name. Its docstring is the claim."""
 
     def register(experiment: Experiment) -> Experiment:
         name = experiment.__name__.replace("_", "-")
-        CHECKS[name] = Check(name, experiment.__doc__ or name, source, experiment)
+        CHECKS[name] = Check(name, experiment.__doc__ or name, source, experiment, if_it_holds)
         return experiment
 
     return register
@@ -103,4 +109,4 @@ def always(what: str, cases: Iterable[object]) -> Finding:
 
 
 def _shown(number: Number) -> str:
-    return format(value := float(number), ".3g" if value < 1000 else ",.0f")
+    return format(value := float(number), ",.0f" if 1000 <= value < 1e9 else ".3g")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations, pairwise, product
+from math import log2
 
 import numpy as np
 
@@ -15,6 +16,20 @@ from askless.theory.finite import Columns, follow, version_space
 from askless.theory.oracle import Ask, Oracle
 from askless.theory.reproduce.cases import Rng, bits, random_classes, random_pools, solved, subsets
 from askless.theory.reproduce.registry import Finding, always, at_least, at_most, check, equal
+
+
+@check("Synthesis Def 1")
+def sample_complexity(rng: Rng) -> Iterator[Finding]:
+    """Under one distribution, made-up queries beat pool queries, which beat random labels."""
+    # Three points of no mass spell the number of each singleton.
+    coded, weights = np.hstack([classes.singletons(8), classes.all_subsets(3)]), [1] * 8 + [0] * 3
+    found = [
+        solved(measures.sample_complexity(coded, 0.25, 0.25, model=model, weights=weights))
+        for model in synthesis.MODELS
+    ]
+    # A learner wins if it meets the singleton, or guesses it among the points that it has not met.
+    passive = next(n for n in range(99) if (7 / 8) ** n - 1 / 8 <= 0.25)
+    yield equal("passive, pool, synthesis on 8 singletons", found, [passive, 5, 3])
 
 
 @check("Synthesis Def 2–4; Prop 1, 2")
@@ -171,6 +186,23 @@ def halving_from_tree(rng: Rng) -> Iterator[Finding]:
     yield always("halved", halved)
 
 
+@check("Synthesis Thm 2")
+def halving_bound(rng: Rng) -> Iterator[Finding]:
+    """If AIC ≤ log m + B on every pool, then 2^(B+2) − 1 queries halve any subclass."""
+    concepts = classes.thresholds(31)
+    # Any two pools of one size are alike for thresholds, so one of each size gives B exactly.
+    pools = [range(m) for m in range(1, 32)]
+    excess = max(
+        solved(measures.identification_complexity(concepts, s)) - log2(len(s)) for s in pools
+    )
+    yield equal("B for 31 points", excess, 1)
+    bound = 2 ** (excess + 2) - 1
+    yield at_most("SHD", max(solved(measures.halving_dimension(concepts, s)) for s in pools), bound)
+    subclasses = (concepts[rng.permutation(32)[:size]] for size in range(2, 33))
+    built = max(len(synthesis.halving_set_from_tree(alive)) for alive in subclasses)
+    yield at_most("the proof's halving sets", built, bound)
+
+
 @check("Synthesis App D")
 def proper_output(rng: Rng) -> Iterator[Finding]:
     """The concept closest to an improper output has at most about twice its error."""
@@ -191,6 +223,10 @@ def randomized(rng: Rng) -> Iterator[Finding]:
     yield equal("AIC at m = 8", solved(measures.identification_complexity(concepts)), 7)
     queries = synthesis.randomized_singleton_queries(8, Fraction(1, 3))
     yield equal("random queries for risk 1/3", queries, 6)
+    for risk in 1 / 3, 1 / 4:  # six queries fail with chance exactly 1/4, which is not below it
+        found = solved(measures.randomized_identification_complexity(concepts, risk=risk))
+        expected = synthesis.randomized_singleton_queries(8, risk)
+        yield equal(f"best strategy at risk {risk:.2f}", found, expected)
     runs = (
         synthesis.random_learner(concepts, pool, Oracle(concepts[0]), 6, rng) for _ in range(2000)
     )

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, product
-from math import ceil, log
+from math import ceil, comb, log
 
 import numpy as np
 
+from askless.points import Floats
 from askless.theory import synthesis
 from askless.theory.exact import Cone, Point, halfspace, lift, negated, rational, signed, unit_cube
 from askless.theory.oracle import Oracle
@@ -25,7 +27,7 @@ from askless.theory.reproduce.cases import (
 from askless.theory.reproduce.registry import Finding, always, at_least, at_most, check, equal
 
 
-@check("Synthesis §3.1; Def 1")
+@check("Synthesis §3.1")
 def query_models(rng: Rng) -> Iterator[Finding]:
     """Pool queries stay in the pool, made-up ones in the domain, and the output is a halfplane."""
     allowed, proper = [], []
@@ -107,15 +109,25 @@ def halfspace_teaching(rng: Rng) -> Iterator[Finding]:
 
 @check("Synthesis Lem 1; App F")
 def epsilon_net(rng: Rng) -> Iterator[Finding]:
-    """A concept that is right on an ε-net has error at most ε."""
-    errors, fresh = [], rng.random((2000, 2))
-    for _ in range(10):
-        target = random_halfplane(rng)
+    """The draws are an ε-net but for the risk, and a concept that is right on them is within ε."""
+    error, risk, drawn = 0.1, 0.001, []
+
+    def draw(place: Callable[[Floats], Floats], count: int) -> Floats:
+        drawn.append(count)
+        return place(rng.random(count))
+
+    for name, family, place, target in (
+        ("thresholds", synthesis.THRESHOLDS, on_line, halfspace([1], 0.5)),
+        ("intervals", synthesis.INTERVALS, on_line, synthesis.interval(0.5, 0.61)),
+        ("halfplanes", synthesis.HALFPLANES, on_curve, arc(0.5, 0.61)),
+    ):
         output = synthesis.learn_from_net(
-            synthesis.HALFPLANES, "synthesis", lambda m: rng.random((m, 2)), target, 0.2, 0.01
+            family, "synthesis", partial(draw, place), target, error, risk
         )
-        errors.append((output.contains(fresh) != target.contains(fresh)).mean())
-    yield at_most("worst error of 10", max(errors), 0.2)
+        # Two concepts can differ on just the widest gap between draws, so a net leaves none of ε.
+        yield at_most(f"{name}: chance of no net", _chance_of_gap(drawn[-1], error), risk)
+        fresh = place(np.arange(1000) / 1000)
+        yield at_most("error", (output.contains(fresh) != target.contains(fresh)).mean(), error)
 
 
 @check("Synthesis Lem 2")
@@ -152,3 +164,9 @@ def halfplane_round(rng: Rng) -> Iterator[Finding]:
     yield always("rounds right", right)
     yield at_least("least share", min(shares), 1 / 4)
     yield at_most("queries a round", max(calls), 5)
+
+
+def _chance_of_gap(draws: int, width: float) -> float:
+    """That uniform draws leave this much of [0, 1] empty in one piece, by inclusion–exclusion."""
+    gaps = range(1, ceil(1 / width))
+    return sum((-1) ** (k + 1) * comb(draws + 1, k) * (1 - k * width) ** draws for k in gaps)

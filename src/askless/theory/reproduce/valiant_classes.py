@@ -11,7 +11,7 @@ import numpy as np
 
 from askless.points import Bools
 from askless.theory import classes, labeller, measures, sizes, valiant
-from askless.theory.exact import Point, Polyhedron, halfspace, rational
+from askless.theory.exact import Point, Polyhedron, halfspace, rational, unit_cube
 from askless.theory.oracle import Ask, Oracle
 from askless.theory.reproduce.cases import Rng, bits, solved, subsets, tightest
 from askless.theory.reproduce.registry import Finding, always, at_most, check, equal
@@ -105,9 +105,9 @@ def triangle(rng: Rng) -> Iterator[Finding]:
     yield always("3 queries a vertex", quick)
 
 
-@check("Valiant Alg 1; Thm 1.6; Lem 4.6–4.12")
+@check("Valiant Alg 1; Thm 1.6; Lem 4.6–4.11")
 def hull_simplex(rng: Rng) -> Iterator[Finding]:
-    """Every candidate is a simplex around the sample, and the learner finds a safe one."""
+    """Every candidate is a simplex around the sample, and a few queries find a safe one."""
     octahedron = rational([*np.eye(3), *-np.eye(3)])
     flat = rational([(0, 0, 5), (1, 0, 5), (0, 1, 5), (1, 1, 5)])
     cases = [(octahedron, halfspace([2, 1, 4], -4)), (flat, halfspace([1, 0, 1], 5))]
@@ -120,37 +120,75 @@ def hull_simplex(rng: Rng) -> Iterator[Finding]:
         safe.append(_sandwiched(sample, valiant.hull_simplex_learner(sample, target), target))
     yield always("r-simplices hold S", simplices)
     yield always("S ⊆ output ⊆ target", safe)
-    examples, fresh = rng.random((sizes.simplex_size(2, 0.25, 0.1), 2)), rng.random((2000, 2))
-    output = valiant.hull_simplex_learner(examples, halfspace([1, 1], 0))
-    yield at_most("error", 1 - output.contains(fresh).mean(), 0.25)
+    sample, corners = _many_corners(rng)
+    valiant.hull_simplex_learner(sample, oracle := Oracle[Point](tightest(rng, sample)))
+    yield at_most(
+        f"queries for {len(corners):,} corners", oracle.calls, _location_bound(corners) + 4
+    )
 
 
-@check("Valiant Def 16; Lem 4.13; Thm 4.14")
+@check("Valiant Def 16; Thm 4.14")
 def point_location(rng: Rng) -> Iterator[Finding]:
     """Point location labels all candidate corners for few queries."""
-    sample = rational(rng.normal(size=(60, 3)))
-    corners = list({v: 0 for s in valiant.candidate_simplices(sample) for v in s.vertices})
+    sample, corners = _many_corners(rng)
     oracle = Oracle[Point](target := tightest(rng, sample))
     labels = labeller.locate_points(corners, oracle)
     yield always("corners right", labels == target.contains(corners))
-    yield at_most("queries", oracle.calls, 12 * bits(len(corners)))  # d·log²(d + 1)·log |V|
+    yield at_most("queries", oracle.calls, _location_bound(corners))
 
 
-@check("Valiant Thm A.1; Lem A.2–A.7")
+@check("Valiant Thm A.1; Lem A.2–A.4")
 def intersections(rng: Rng) -> Iterator[Finding]:
-    """Some intersection of s candidate simplices is safe for an intersection of s halfspaces."""
-    safe, few, quick = [], [], []
-    for d, s in (2, 2), (2, 3), (3, 2):
+    """Some intersection of s candidate simplices is safe, and asking vertices finds it."""
+    safe, few, thrifty = [], [], []
+    for d, s in (2, 1), (3, 1), (2, 2), (2, 3), (3, 2):  # s = 1 attains the bound on vertices
         for sample in _samples(rng, d, count=4, size=12 - 2 * d):
-            target = Polyhedron(tuple(tightest(rng, sample).faces[0] for _ in range(s)))
-            output = valiant.intersection_learner(sample, oracle := Oracle[Point](target), s)
+            oracle = Oracle[Point](target := _touching(rng, sample, s))
+            output = valiant.intersection_learner(sample, oracle, s)
             safe.append(_sandwiched(sample, output, target))
-            polytopes = valiant.candidate_polytopes(sample, s)[:40]
-            few += [len(polytope.vertices) <= comb(s * (d + 1), d) for polytope in polytopes]
-            quick.append(oracle.calls <= (2 * e * s) ** d * len(sample) ** (s * (d * d + 1)))
+            polytopes = valiant.candidate_polytopes(sample, s)
+            tried = polytopes[: polytopes.index(output) + 1]
+            few += [len(polytope.vertices) <= comb(s * (d + 1), d) for polytope in tried]
+            thrifty.append(oracle.transcript.keys() <= {v for p in tried for v in p.vertices})
     yield always("S ⊆ output ⊆ target", safe)
     yield always("vertex bound", few)
-    yield always("query bound", quick)
+    yield always("only vertices asked, up to the safe candidate", thrifty)
+
+
+@check("Valiant Lem A.5")
+def output_dimension(rng: Rng) -> Iterator[Finding]:
+    """Outputs have at most s(2d + 1) faces, so their VC dimension does not grow with the sample."""
+    few = [
+        len(polytope.faces) <= s * (2 * d + 1)
+        for d, s, size in product((1, 2, 3), (1, 2), (1, 2, 6))  # flat samples need the most
+        for polytope in valiant.candidate_polytopes(rng.normal(size=(size, d)), s)
+    ]
+    yield always("faces", few)
+    # Hulls would shatter these 8 points in convex position. Triangles shatter at most 7.
+    points = np.array([(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)])
+    outputs = (p for part in subsets(8)[1:] for p in valiant.candidate_polytopes(points[part], 1))
+    labellings = np.array([np.zeros(8), *(output.contains(points) for output in outputs)])
+    yield at_most("VC at d = 2, s = 1", solved(measures.vc_dimension(labellings)), 7)
+
+
+@check("Valiant Lem 4.12, A.6", "illustrated")
+def simplex_error(rng: Rng) -> Iterator[Finding]:
+    """With enough examples the output misses at most ε. Far fewer than the bound would do."""
+    for s in 1, 2:
+        count = sizes.simplex_size(2, 0.4, 0.1, halfspaces=s)
+        target = Polyhedron(unit_cube(2).faces[:s])
+        output = valiant.intersection_learner(rng.random((count, 2)), target, s)
+        missed = 1 - output.contains(rng.random((2000, 2))).mean()
+        yield at_most(f"error from {count:,} examples, s = {s}", missed, 0.4)
+
+
+@check("Valiant Lem 4.13, A.7", "illustrated")
+def candidate_counts(rng: Rng) -> Iterator[Finding]:
+    """Corners and queries are polynomial in the sample size. No run comes near these bounds."""
+    sample = rational(rng.normal(size=(8, 2)))
+    yield at_most("corners at m = 8, d = 2", len(_corners(sample)), 3 * 8**5)
+    valiant.intersection_learner(sample, oracle := Oracle[Point](_touching(rng, sample, 2)), 2)
+    yield at_most("queries at s = 2", oracle.calls, (4 * e) ** 2 * 8**10)
 
 
 @check("Valiant Thm A.11; Claim A.12")
@@ -195,6 +233,25 @@ def _samples(rng: Rng, dimension: int, count: int, size: int = 10) -> Iterator[l
     for _ in range(count // 2):
         yield rational(rng.integers(4, size=(size, dimension)))
         yield rational(rng.normal(size=(size, dimension)))
+
+
+def _touching(rng: Rng, sample: list[Point], halfspaces: int) -> Polyhedron:
+    return Polyhedron(tuple(tightest(rng, sample).faces[0] for _ in range(halfspaces)))
+
+
+def _corners(sample: list[Point]) -> list[Point]:
+    return list({v: 0 for simplex in valiant.candidate_simplices(sample) for v in simplex.vertices})
+
+
+def _many_corners(rng: Rng) -> tuple[list[Point], list[Point]]:
+    """A sample in 3-D, and its candidates' corners, which far outnumber `_location_bound`."""
+    sample = rational(rng.normal(size=(60, 3)))
+    return sample, _corners(sample)
+
+
+def _location_bound(corners: list[Point]) -> int:
+    """Theorem 4.14's d·log²(d + 1)·log |V| at d = 3, with 1 for its hidden constant."""
+    return 12 * bits(len(corners))
 
 
 def _sandwiched(sample: list[Point], output: Polyhedron, target: Polyhedron) -> bool:

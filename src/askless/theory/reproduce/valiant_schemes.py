@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from math import ceil, log
 
 import numpy as np
 
-from askless.points import Bools
+from askless.points import Bools, Floats
 from askless.theory import classes, measures, sizes, valiant
 from askless.theory.finite import Columns, version_space
 from askless.theory.oracle import Ask, Oracle
@@ -24,8 +24,10 @@ def valiant_model(rng: Rng) -> Iterator[Finding]:
     concepts, weights = classes.intervals(40), rng.random(40)
     draws = ((target, valiant.examples(target, rng, weights)(50)) for target in concepts[::20])
     yield always("examples positive", (target[drawn].all() for target, drawn in draws))
-    learner = valiant.closure_learner(concepts, sizes.net_size(2, ERROR, RISK))
-    yield at_least("success", _success(rng, concepts, learner), 1 - RISK)
+    # The hardest case for thresholds: the first point has just over ε of the mass.
+    line, weights = classes.thresholds(2), np.array([0.101, 0.899])
+    learner = valiant.closure_learner(line, sizes.net_size(1, ERROR, 0.01))
+    yield at_least("success", _success(rng, line[:1], learner, weights=weights, runs=400), 0.99)
 
 
 @check("Valiant Def 7, 8; Rem 2.1")
@@ -167,18 +169,33 @@ def weak_scheme(rng: Rng) -> Iterator[Finding]:
 @check("Valiant Thm 3.6")
 def full_scheme(rng: Rng) -> Iterator[Finding]:
     """Repeating a weak scheme of size q certifies S within q(1 + ⌈log_1.5 |S|⌉) queries."""
-    concepts = classes.intervals(48)
-    queries = _worst_queries(concepts, _compiled(concepts), range(4, 44))
-    yield at_most("queries for 40 points", queries, _compiled_rate(40))
+    line = classes.thresholds(200)
+
+    def one_third(sample: Columns, ask: Ask[int]) -> None:
+        """The weakest that a weak scheme may be, so it takes the most rounds."""
+        ask(sample[-ceil(len(sample) / 3)])
+
+    queries = _worst_queries(line, valiant.full_scheme(line, one_third), range(200))
+    yield at_most("queries for 200 points, q = 1", queries, _rounds(200))
+
+
+@check("Valiant Cor 1.2(2)")
+def scheme_size(rng: Rng) -> Iterator[Finding]:
+    """A learner of m examples on 2^d points compiles to at most m(1 + ⌈log_1.5 2^d⌉) queries."""
+    for m, concepts in (1, classes.thresholds(64)), (2, classes.intervals(64)):
+        queries = _worst_queries(concepts, _compiled(concepts, m), range(2, 62))
+        yield at_most(f"queries for 60 points, d = 6, m = {m}", queries, m * _rounds(64))
 
 
 @check("Valiant Def 14; Lem 3.8; Rem 3.1")
 def query_closures(rng: Rng) -> Iterator[Finding]:
     """There are no more k-query closures than transcripts."""
-    concepts = classes.cube_halfspaces(3)
+    # Here each single answer has its own closure, and three answers would break the bound for two.
+    concepts = classes.co_singletons(32, full=True)
     for k in range(3):
         count = len(measures.query_closure(concepts, k))
-        yield at_most(f"|Cl_{k}|", count, min(sizes.transcript_count(8, k), 2 ** (4 * (k + 1))))
+        bound = min(sizes.transcript_count(32, k), 2 ** (6 * (k + 1)))
+        yield at_most(f"|Cl_{k}| on 32 points", count, bound)
 
 
 @check("Valiant Thm 3.9")
@@ -194,22 +211,16 @@ def scheme_to_learner(rng: Rng) -> Iterator[Finding]:
     yield always("S ⊆ output ⊆ target", (_sandwiched(rng, t, few, 4, queries=3) for t in targets))
     outputs = (few(valiant.examples(target, rng), Oracle(target)) for target in targets)
     yield always("output in Cl_3", (output.tolist() in closures for output in outputs))
-    full = valiant.scheme_learner(concepts, scheme, sizes.scheme_size(16, lambda _: 3, ERROR, RISK))
-    yield at_least("success", _success(rng, concepts, full), 1 - RISK)
+    yield _learns_rare_points(rng, valiant.nonadaptive_scheme)
 
 
 @check("Valiant Thm 1.1; Cor 1.2, 4.1(1)")
 def characterization(rng: Rng) -> Iterator[Finding]:
     """A learner gives a scheme that gives a learner, and small schemes bound the VC dimension."""
-    concepts = classes.intervals(16)
-    count = sizes.scheme_size(16, _compiled_rate, ERROR, RISK)
-    learner = valiant.scheme_learner(concepts, _compiled(concepts), count)
-    yield at_least("success", _success(rng, concepts, learner), 1 - RISK)
-    pairs = (
-        (solved(measures.vc_dimension(c)), solved(measures.worst_compression_size(c)))
-        for c in random_classes(rng)
-    )
-    yield always("2^VC ≤ Σ(2|X|)^t", (2**vc <= sizes.transcript_count(6, q) for vc, q in pairs))
+    yield _learns_rare_points(rng, partial(_compiled, examples=2))
+    concepts = classes.monotone_conjunctions(4)  # one query, and yet a VC dimension of 4
+    vc, size = measures.vc_dimension(concepts), measures.worst_compression_size(concepts)
+    yield at_most("2^VC of conjunctions", 2 ** solved(vc), sizes.transcript_count(16, solved(size)))
 
 
 @check("Valiant Thm A.8; Lem A.9, A.10")
@@ -234,14 +245,22 @@ def _unreliable_learner(rng: Rng, draw: valiant.Draw, ask: Ask[int]) -> Bools:
     return np.arange(_LINE) >= start
 
 
-def _compiled(concepts: Bools) -> valiant.Scheme:
-    """The full scheme that comes from a closure learner of two examples."""
-    weak = valiant.weak_scheme(concepts, valiant.closure_learner(concepts, 2))
+def _compiled(concepts: Bools, examples: int) -> valiant.Scheme:
+    """The full scheme that comes from a closure learner of this many examples."""
+    weak = valiant.weak_scheme(concepts, valiant.closure_learner(concepts, examples))
     return valiant.full_scheme(concepts, weak)
 
 
-def _compiled_rate(size: int) -> int:
-    return 2 * (1 + ceil(log(size, 1.5)))
+def _rounds(size: int) -> int:
+    return 1 + ceil(log(size, 1.5))
+
+
+def _learns_rare_points(rng: Rng, scheme_for: Callable[[Bools], valiant.Scheme]) -> Finding:
+    """Only an example reveals a point, and missing two of five rare ones costs just over ε."""
+    concepts, weights = classes.all_subsets(6), np.array([0.051] * 5 + [0.745])
+    count = sizes.scheme_size(6, lambda points: points, ERROR, RISK)
+    learner = valiant.scheme_learner(concepts, scheme_for(concepts), count)
+    return at_least("success", _success(rng, concepts[-1:], learner, weights=weights), 1 - RISK)
 
 
 def _worst_queries(concepts: Bools, scheme: valiant.Scheme, sample: Columns) -> float:
@@ -264,11 +283,18 @@ def _sandwiched(
     return bool(output[sample].all() and (output <= target).all())
 
 
-def _success(rng: Rng, targets: Bools, learner: valiant.Learner, error: float = ERROR) -> float:
-    """Over 50 random targets and distributions."""
+def _success(
+    rng: Rng,
+    targets: Bools,
+    learner: valiant.Learner,
+    error: float = ERROR,
+    weights: Floats | None = None,
+    runs: int = 50,
+) -> float:
+    """Over random targets, each with a random distribution unless `weights` gives one."""
     wins = 0
-    for target in rng.choice(targets, 50):
-        weights = rng.exponential(size=len(target))
-        output = learner(valiant.examples(target, rng, weights), Oracle(target))
-        wins += valiant.succeeds(output, target, error, weights)
-    return wins / 50
+    for target in rng.choice(targets, runs):
+        mass = rng.exponential(size=len(target)) if weights is None else weights
+        output = learner(valiant.examples(target, rng, mass), Oracle(target))
+        wins += valiant.succeeds(output, target, error, mass)
+    return wins / runs
