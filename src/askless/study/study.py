@@ -38,7 +38,7 @@ class Study:
     >>> study = Study.for_labels(np.arange(100.0)[:, None], assume="halfspace")
     >>> while questions := study.ask(4):
     ...     for question in questions:
-    ...         study.tell(question.id, question.point[0] >= 70)
+    ...         is_new = study.tell(question.id, question.point[0] >= 70)
     >>> int(study.result().yes.sum())
     30
     """
