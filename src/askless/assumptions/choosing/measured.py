@@ -24,7 +24,7 @@ from askless.assumptions.choosing.gaussian_process import (
 from askless.points import Bools, Floats, Indices
 
 _FEWEST = 4  # measurements, below which there is no model
-_MOST = 192  # answers in one model: a fit costs their cube
+_MOST = 384  # answers in one model: a fit costs their cube
 _RECENT = 16  # answers that make up the recent record
 _RETUNE_GROWTH = 1.4
 _TRUSTED_SKILL = 0.4
@@ -105,7 +105,7 @@ def tune(points: Floats, headroom: Floats, logs: Floats | None = None) -> Floats
     points, sizes = points[kept[sized]], _Sizes(headroom[kept], sized)
 
     def objective(logs: Floats) -> tuple[float, Floats]:
-        kernel, noise = Kernel(logs[1:], ROUGH), np.exp(logs[0])
+        kernel, noise = Kernel(logs[1:], rough=True), np.exp(logs[0])
         root = inverse_root(kernel(points, points), np.full(len(points), 1 / noise))
         values, scale, cost = sizes.likeliest(root)
         weights = root.T @ (root @ values[sized])
@@ -116,7 +116,11 @@ def tune(points: Floats, headroom: Floats, logs: Floats | None = None) -> Floats
         gradient = np.r_[by_noise, kernel.gradient(points, slopes) + by_penalty]
         return cost + penalty + offset**2 / 2, gradient
 
-    start = np.r_[_LOG_NOISE, Kernel.default(points.shape[1], ROUGH).logs] if logs is None else logs
+    start = (
+        np.r_[_LOG_NOISE, Kernel.default(points.shape[1], rough=True).logs]
+        if logs is None
+        else logs
+    )
     return descend(objective, start, 25 if logs is None else 12)
 
 
@@ -125,7 +129,11 @@ def fit(points: Floats, headroom: Floats, logs: Floats) -> HeadroomModel | None:
     kept, sized = _choose(headroom)
     if sized.sum() < _FEWEST:
         return None
-    points, sizes, kernel = points[kept], _Sizes(headroom[kept], sized), Kernel(logs[1:], ROUGH)
+    points, sizes, kernel = (
+        points[kept],
+        _Sizes(headroom[kept], sized),
+        Kernel(logs[1:], rough=True),
+    )
     noises, exact = np.full(sized.sum(), np.exp(logs[0])), points[sized]
     posterior = Posterior(kernel, exact, 1 / noises, np.zeros(len(exact)))
     root = posterior.root
@@ -145,15 +153,20 @@ def fit(points: Floats, headroom: Floats, logs: Floats) -> HeadroomModel | None:
     return HeadroomModel(posterior, max(scale, recent_scale), scale * noises[0], skill)
 
 
-def _choose(headroom: Floats) -> tuple[Indices, Bools]:
-    """The answers to use, in order, and which of them have a size that is not cut off."""
-    known = np.flatnonzero(~np.isnan(headroom))
-    values = headroom[known]
-    sized = np.isfinite(values)
+def has_size(headroom: Floats) -> Bools:
+    """False for a plain yes or no, and for a value at which the measurement is cut off."""
+    sized = np.isfinite(headroom)
     if sized.any():
-        for end, side in ((values[sized].min(), -1), (values[sized].max(), 1)):
-            if end * side > 0 and np.count_nonzero(values == end) > 1:
-                sized &= values != end
+        for end, side in ((headroom[sized].min(), -1), (headroom[sized].max(), 1)):
+            if end * side > 0 and np.count_nonzero(headroom == end) > 1:
+                sized &= headroom != end
+    return sized
+
+
+def _choose(headroom: Floats) -> tuple[Indices, Bools]:
+    """The answers to use, in order, and which of them have a size."""
+    known = np.flatnonzero(~np.isnan(headroom))
+    values, sized = headroom[known], has_size(headroom[known])
     if len(known) <= _MOST:
         return known, sized
     # The latest, an even spread of the others, and then those nearest the limit.
@@ -169,7 +182,8 @@ class _Sizes:
 
     def __init__(self, headroom: Floats, sized: Bools) -> None:
         values = np.where(np.isfinite(headroom), headroom, 0.0)
-        values = (values / np.median(np.abs(values[sized]))).clip(-1e100, 1e100)
+        # Later answers crowd the limit, so the first ones show what a typical size is.
+        values = (values / np.median(np.abs(values[sized][:_RECENT]))).clip(-1e100, 1e100)
         self._warped, log_slopes = _warps(values)
         self._sized, self._log_slopes = sized, log_slopes[:, sized].sum(axis=1)
 
@@ -210,6 +224,3 @@ def _skill(values: Floats, errors: Floats) -> float:
     sides = [values[values > 0], values[values < 0]]
     spread = sum(np.abs(side - np.median(side)).sum() for side in sides if len(side))
     return float(1 - np.abs(errors).sum() / spread) if spread else 0.0
-
-
-ROUGH = True

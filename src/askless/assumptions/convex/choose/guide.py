@@ -33,7 +33,7 @@ class ConvexGuide(Guide):
     def probes(self, rng: np.random.Generator) -> Floats:
         """Midpoints of far-apart yeses near the boundary: a dent between them makes one a no."""
         boundary = self._boundary()
-        yeses = boundary.generators[boundary.rays :, :-1]
+        yeses = boundary.facets.yeses
         if len(yeses) < 2:
             return np.empty((0, boundary.space.width))
         edge = yeses[np.argsort(boundary.lean(boundary.unwhiten(yeses)))[:_EDGE_YESES]]
@@ -45,10 +45,10 @@ class ConvexGuide(Guide):
 
     def _boundary(self) -> Boundary:
         """A model that depends on the answers alone: fitted in bulk to a round number of them."""
-        points, answers = self._view.points, self._view.answers
+        points = self._view.points
         spare_bits = max(0, len(points).bit_length() - 5)
         bulk = len(points) >> spare_bits << spare_bits
         if self._fitted is None or self._fitted[0] != bulk:
-            self._fitted = bulk, Boundary(self._subspace, points[:bulk], answers[:bulk])
-        self._fitted[1].follow(points, answers)
+            self._fitted = bulk, Boundary(self._view, self._subspace, count=bulk)
+        self._fitted[1].follow()
         return self._fitted[1]

@@ -1,150 +1,208 @@
-"""Questions that force the rows of a table: of three kinds, by which has lately settled most."""
+"""Questions that force the rows of a table: greedy set cover, with a model for the answers.
+
+Each question serves one open row, the *target*. A yes forces it if the target lies between that yes
+and the hull, and a no does if it lies between the target and the hull. So candidates lie on rays
+from the hull through the target, near the model's boundary, and the one that would also force the
+most neighbours is asked.
+
+Rows nearest the boundary go first: little else forces them, they teach the model most, and their
+answers force deeper rows in passing. Likely noes wait, since a wider hull casts wider shadows.
+"""
 
 from __future__ import annotations
 
-from enum import IntEnum
-
 import numpy as np
+from scipy.special import ndtr
 
 from askless.assumptions.choosing.open_rows import OpenRows
 from askless.assumptions.convex.choose.boundary import Boundary
-from askless.assumptions.convex.choose.outward import Reach, Uncovered
+from askless.assumptions.convex.prove.face import Face
+from askless.assumptions.convex.prove.hull import NEAR, Hull
 from askless.assumptions.convex.subspace import Subspace
 from askless.assumptions.pool import Pool
-from askless.assumptions.protocol import ClosureView, Turn
-from askless.points import Bools, Floats, key, sample_positions, take
+from askless.assumptions.protocol import NO, UNKNOWN, YES, ClosureView, Turn
+from askless.points import Bools, Floats, Indices, key, sample_positions, take
 
-_SAMPLE = 2048
-_LIKELY = 0.3  # the least chance of a yes that makes a row worth reaching for
-_REACH_FOR_NO = 0.3  # a no forces more once the yeses are wide, so it too calls for reaching
-_SURE = 0.7  # by the model, the chance that a stand-in settles its row
-_RIGHT_SHARE = 0.75  # stand-ins stay nearer their rows until this share of them do
+_SAMPLE = 2048  # rows that show how the table is spread
+_WORKING_ROWS = 4096  # so that no question costs a pass over the table
+_RESCORE_SHARE = 24  # the working rows are scored again when the answers grow by one part in this
 
-# Reaching settles nothing until the hull is wide, so it gets one call for this many open rows
-# on trust.
-_ROWS_PER_TRIAL = 16
-_FIRST_YIELD = 1.5
-_MEMORY = 0.93
-_FORGIVENESS = 1.003  # every yield grows so each turn, and so every kind is tried again
-_TEACHING = 1.3  # made-up points also teach the model, which pays later
+# These trade calls for time, and hold a question to a few milliseconds.
+_RAYS, _FINALISTS, _NEIGHBOURS = 32, 10, 24
+_QUICK_YESES = 600  # in a hull with more, a solve is slower, so fewer are made
 
-# Proving the open rows again is the main cost of a turn. It waits until about this share of them
-# may have been settled, or for this many answers.
-_STALE_SHARE, _STALE_ANSWERS = 0.02, 8
-
-
-class Kind(IntEnum):
-    ROW = 0
-    STAND_IN = 1  # on the ray through a row, and nearer the boundary
-    REACH = 2
+_DOUBTFUL = 1.5  # a score: rows nearer to even odds are asked about before any other
+_UNLIKELY = 0.5  # a score: a neighbour that leans further the other way is not served
+_LEVELS = (0.0, 1.8)  # of the score, from bold to safe, at which candidates are placed
+_PROGRESS = 0.25  # the worth of bringing the hull all but up to a row, beside forcing it
+_SURPRISE = 0.3  # the worth of the unexpected answer, which still lies near the boundary
+_CAUTION_RATE = 0.15  # see `_follow`
+_FARTHEST = 12.0  # deviations along a ray
 
 
 class LabelChooser:
     def __init__(
         self, view: ClosureView, subspace: Subspace, pool: Pool, rng: np.random.Generator
     ) -> None:
-        self._closure, self._directions, self._rng = view, subspace.directions, rng
+        self._view, self._subspace, self._pool, self._rng = view, subspace, pool, rng
         like = take(pool.rows, sample_positions(len(pool.rows), _SAMPLE))
-        self._boundary = Boundary(subspace, view.points, view.answers, like)
-        self._open = OpenRows(pool, rng, 64)
-        self._wanted = Uncovered(self._boundary)  # the open rows, in the same order
-        self._reach = Reach(self._boundary, like)
-        self._seen = len(view.points)
-        self._asked: dict[bytes, tuple[Kind, bool]] = {}  # with the answer that was expected
-        self._unjudged: list[tuple[Kind, bool]] = []  # with whether each settled its own row
-        self._yields = np.full(len(Kind), _FIRST_YIELD)  # rows settled by one call
-        self._stride = 1.0
+        self._boundary = Boundary(view, subspace, like)
+        self._open = OpenRows(pool, rng, _WORKING_ROWS)
+        self._whitened, self._scores = self._boundary.whiten(like[:0]), np.empty(0)
+        self._seen, self._scored_at = len(view.points), 0
+        self._promises: dict[bytes, tuple[int, float]] = {}  # the verdict hoped for, and its chance
+        self._caution = 0.0
+        self._face = Face(subspace, view.points, self._boundary.yes_positions[:0])
 
     def propose(self, turn: Turn) -> Floats | None:
-        self._follow(turn)
-        rows, boundary = self._open.rows, self._boundary
-        if not len(rows):
-            return None
-        if not boundary.has_yes or not len(boundary.backward):
-            return self._first_yes(turn)
-        chances = boundary.chance(self._wanted.points)
-        pick, likely = int(self._rng.integers(len(rows))), chances > _LIKELY
-        pays = self._paying() & turn.may_synthesize
-        kind, point = Kind.REACH, None
-        if pays[Kind.REACH] and (likely[pick] or self._rng.random() < _REACH_FOR_NO):
-            point = self._reach.propose(self._wanted, likely, turn, self._rng)
-        if point is None and pays[Kind.STAND_IN]:
-            kind, point = Kind.STAND_IN, self._stand_in(pick, chances[pick] > 0.5, turn)
-        if point is None:
-            kind, point = Kind.ROW, self._best_row(chances)
-        self._asked[key(point)] = kind, chances[pick] > 0.5
-        return point
+        self._follow()
+        while len(self._open.rows) or self._refill():
+            target, verdict = self._target(turn)
+            group = self._group(target, verdict)
+            is_open = self._view.infer(self._open.rows[group], verdict) == UNKNOWN
+            is_open &= turn.allows(self._open.rows[group])
+            rows, whitened = self._open.rows[group[is_open]], self._whitened[group[is_open]]
+            self._keep(np.delete(np.arange(len(self._scores)), group[~is_open]))
+            if not is_open[0]:
+                if not is_open.any():
+                    self._keep(self._open.still_open())
+                continue
+            if not self._boundary.has_yes:
+                return self._first_yes(rows[0], turn)
+            if not turn.may_synthesize or self._face.hull is None:
+                return rows[0]
+            return self._stand_in(self._face.hull, rows, whitened, verdict, turn)
+        return None
 
-    def _paying(self) -> Bools:
-        """For each kind, whether it is worth more than asking a row."""
-        left = len(self._open.rows) * self._open.weight
-        self._yields *= _FORGIVENESS
-        pays = self._yields > max(1.0, self._yields[Kind.ROW] / _TEACHING)
-        return pays | (self._seen * _ROWS_PER_TRIAL < left)
+    def _follow(self) -> None:
+        """The best-looking candidate is where the model errs most. So scores are lowered by a
+        running total of the answers that were promised and not delivered."""
+        view, boundary = self._view, self._boundary
+        boundary.follow()
+        for point, is_yes in zip(
+            view.points[self._seen :], view.answers[self._seen :], strict=True
+        ):
+            if (promise := self._promises.pop(key(point), None)) is not None:
+                shortfall = promise[1] - (is_yes == (promise[0] == YES))
+                self._caution = max(0.0, self._caution + _CAUTION_RATE * shortfall)
+        self._seen = len(view.points)
+        if len(self._face.positions) != len(boundary.yes_positions):
+            self._face = Face(self._subspace, view.points, boundary.yes_positions)
+        if self._seen > self._scored_at + min(self._scored_at // _RESCORE_SHARE, 16):
+            self._scores, self._scored_at = boundary.scores(self._whitened), self._seen
 
-    def _first_yes(self, turn: Turn) -> Floats:
-        """The most central row, moved as far as it can go in each good direction."""
-        space = self._boundary.space
-        row = self._open.rows[np.argmin(np.linalg.norm(self._wanted.points, axis=1))]
-        if not turn.may_synthesize or not self._directions.any():
-            return row
-        best = np.where(self._directions > 0, space.upper, space.lower)
-        point = space.snap(np.where(self._directions == 0, row, best)[None])
-        return point[0] if turn.allows(point)[0] else row
+    def _refill(self) -> bool:
+        self._whitened = self._boundary.whiten(self._open.fill(_WORKING_ROWS))
+        self._scores = self._boundary.scores(self._whitened)
+        return len(self._scores) > 0
 
-    def _best_row(self, chances: Floats) -> Floats:
-        """A yes helps the rows that it lies past, and a no those that lie past it."""
-        gains = self._wanted.gains(self._wanted.points)
-        promise = chances * (gains @ chances) + (1 - chances) * ((1 - chances) @ gains)
-        return self._open.rows[np.argmax(promise)]
-
-    def _stand_in(self, pick: int, likely_yes: bool, turn: Turn) -> Floats | None:
-        boundary, start = self._boundary, self._wanted.points[pick]
-        centre = boundary.generators[boundary.rays :, :-1].mean(axis=0)
-        moves = np.linspace(0, 1 if likely_yes else -1, 65)[:, None] * (start - centre)
-        points = boundary.space.snap(boundary.unwhiten(start + moves))
-        snapped = boundary.whiten(points)
-        chances = boundary.chance(snapped)
-        sure = (chances if likely_yes else 1 - chances) >= _SURE
-        # Rounding or the bounds can take a point so far off the ray that it misses the row.
-        sure &= np.linalg.norm(snapped - start - moves, axis=1) < np.linalg.norm(moves, axis=1) / 4
-        step = int(self._stride * np.flatnonzero(sure).max(initial=0))
-        return points[step] if sure[step] and turn.allows(points[step, None])[0] else None
-
-    def _follow(self, turn: Turn) -> None:
-        boundary, closure = self._boundary, self._closure
-        boundary.follow(closure.points, closure.answers)
-        points, answers = closure.points[self._seen :], closure.answers[self._seen :]
-        self._seen = len(closure.points)
-        for point, said_yes in zip(points, answers, strict=True):
-            self._learn(point, said_yes)
-        self._keep(turn.allows(self._open.rows))
-        left, waited = len(self._open.rows) * self._open.weight, len(self._unjudged)
-        if waited >= _STALE_ANSWERS or waited * self._yields.max() > _STALE_SHARE * left:
-            still_open = self._open.still_open()
-            self._judge(int((~still_open).sum()))
-            self._keep(still_open)
-        self._wanted.refresh(boundary.whiten(points[answers]))
-        if not self._unjudged or not len(self._open.rows):
-            self._wanted.add(boundary.whiten(self._open.fill(40, turn.allows)))
-
-    def _keep(self, kept: Bools) -> None:
+    def _keep(self, kept: Bools | Indices) -> None:
         self._open.keep(kept)
-        self._wanted.keep(kept)
+        self._whitened, self._scores = self._whitened[kept], self._scores[kept]
 
-    def _learn(self, point: Floats, said_yes: bool) -> None:
-        self._reach.learn(point, said_yes)
-        kind, expected = self._asked.pop(key(point), (Kind.ROW, said_yes))
-        self._unjudged.append((kind, kind is Kind.STAND_IN and said_yes == expected))
-        if kind is Kind.STAND_IN:
-            change = np.exp(0.3 * ((said_yes == expected) - _RIGHT_SHARE))
-            self._stride = min(1.0, self._stride * change)
+    def _target(self, turn: Turn) -> tuple[int, int]:
+        """A row, and the verdict that it likely has."""
+        boundary, scores = self._boundary, self._scores
+        lengths = np.linalg.norm(self._whitened, axis=1)
+        if not boundary.has_yes:
+            # The middle is the best bet. After that, any row is as good as another.
+            is_first = len(self._view.points) + len(turn.pending) < 2
+            return int(lengths.argmin() if is_first else self._rng.integers(len(scores))), NO
+        ranks = np.abs(scores) + 1e6 * (scores < -_DOUBTFUL) - 1e-3 * lengths
+        first = np.argsort(ranks, kind="stable")[: 8 + 4 * len(turn.pending)]
+        scores[first] = boundary.scores(self._whitened[first])
+        ranks = np.abs(scores[first]) + 1e6 * (scores[first] < -_DOUBTFUL) - 1e-3 * lengths[first]
+        if len(turn.pending):  # a question in flight may well force the rows around it
+            gaps = self._whitened[first, None] - boundary.whiten(turn.pending)
+            ranks = -np.linalg.norm(gaps, axis=2).min(axis=1)
+        target = int(first[ranks.argmin()])
+        return target, YES if scores[target] > 0 else NO
 
-    def _judge(self, settled: int) -> None:
-        """Share out the rows just settled. One that was aimed at stands only for itself."""
-        aimed_at = sum(own for _, own in self._unjudged)
-        others = max(0, settled - aimed_at) * self._open.weight / len(self._unjudged)
-        for kind, own in self._unjudged:
-            earned = others + (own or kind is Kind.ROW)
-            self._yields[kind] = _MEMORY * self._yields[kind] + (1 - _MEMORY) * earned
-        self._unjudged.clear()
+    def _group(self, target: int, verdict: int) -> Indices:
+        """The target, and then the nearest rows that likely share its verdict."""
+        gaps = np.square(self._whitened - self._whitened[target]).sum(axis=1)
+        gaps[verdict * self._scores < -_UNLIKELY], gaps[target] = np.inf, -1.0
+        nearest = np.argsort(gaps, kind="stable")[: _NEIGHBOURS + 1]
+        return nearest[np.isfinite(gaps[nearest])]
+
+    def _first_yes(self, row: Floats, turn: Turn) -> Floats:
+        """The row, moved as far as it can go in each good direction."""
+        space, directions = self._boundary.space, self._subspace.directions
+        if not turn.may_synthesize or not directions.any():
+            return row
+        best = np.where(directions > 0, space.upper, space.lower)
+        point = space.snap(np.where(directions == 0, row, best)[None])
+        is_new = turn.allows(point)[0] and self._view.infer(point)[0] == UNKNOWN
+        return point[0] if is_new else row
+
+    def _stand_in(
+        self, hull: Hull, rows: Floats, whitened: Floats, verdict: int, turn: Turn
+    ) -> Floats:
+        """The best question for the target, `rows[0]`, which may be the target itself."""
+        boundary, space, axes = self._boundary, self._boundary.space, self._subspace.axes
+        candidates = self._on_rays(whitened, verdict)
+        facets = hull.search(rows[:, axes]) if verdict == YES else None
+        if facets is not None:
+            outward = boundary.backward[:, axes] @ (facets.normals / hull.scale).T
+            candidates = np.vstack([candidates, self._vertices(whitened[0], outward.T)])
+        points = space.snap(boundary.unwhiten(candidates))
+        points = np.vstack([rows[:1], points[turn.allows(points)]])
+        scores = verdict * boundary.scores(boundary.whiten(points))
+        chances = ndtr(scores - self._caution)
+        own = ndtr(verdict * boundary.scores(whitened))
+
+        # A point can force a row only from beyond the same facet, by more if it is a yes.
+        if facets is None:
+            facets = hull.search(points[:, axes])
+            depths, beyond = facets.cost[:, None], facets.normals @ hull.local(rows[:, axes]).T
+        else:
+            depths, beyond = facets.cost, hull.local(points[:, axes]) @ facets.normals.T
+        hopes = (beyond - 1).clip(0) / (np.abs(beyond - 1) + np.abs(depths - 1) + NEAR)
+        count = max(2, _FINALISTS * _QUICK_YESES // max(_QUICK_YESES, len(hull.generators)))
+        best = np.append(0, 1 + np.argsort(-(chances * (hopes @ own))[1:], kind="stable")[:count])
+        at, row = np.nonzero(hopes[best] > 0)
+        pairs = points[best[at]][:, axes], rows[row][:, axes]
+        if verdict == YES:
+            gauges = hull.gauges_with(pairs[1], pairs[0], facets.bases[row], np.inf)
+            nearer = ((facets.cost[row] - gauges) / (facets.cost[row] - 1 + NEAR)).clip(0, 1)
+        else:
+            gauges, nearer = hull.gauges_with(*pairs, facets.bases[best[at]], 1 + NEAR), 0.0
+        gains = np.zeros((len(best), len(rows)))
+        gains[at, row] = np.maximum(gauges <= 1 + NEAR, _PROGRESS * nearer)
+        gains[0, 0] = 0.0
+        values = chances[best] * (gains @ np.append(1.0, own[1:])) + (1 - chances[best]) * _SURPRISE
+        values[0] = 1 + own[0] * gains[0] @ own
+        choice = best[values.argmax()]
+        if choice:
+            self._promises[key(points[choice])] = verdict, chances[choice]
+        return points[choice]
+
+    def _on_rays(self, whitened: Floats, verdict: int) -> Floats:
+        """Each ray starts at yeses that would put the candidate on the side of some neighbours."""
+        boundary, rng, target = self._boundary, self._rng, whitened[0]
+        yeses = boundary.facets.yeses
+        middle, bearings = yeses.mean(axis=0), yeses - target
+        bearings /= np.linalg.norm(bearings, axis=1, keepdims=True) + NEAR
+        near = whitened[rng.integers(min(len(whitened), 9), size=(2, _RAYS))].mean(axis=0)
+        aims = verdict * (target - near) + 0.2 * rng.standard_normal(near.shape)
+        most = min(3, len(yeses))
+        best = np.argpartition(-aims @ bearings.T, np.arange(most), axis=1)[:, :most]
+        used = np.arange(most) <= rng.integers(most, size=(_RAYS, 1))
+        starts = (yeses[best] * used[:, :, None]).sum(axis=1) / used.sum(axis=1, keepdims=True)
+        starts = np.vstack([middle, 0.97 * starts + 0.03 * middle])  # inside, so as to have room
+        if boundary.facets.rays:
+            moves = rng.exponential(size=(len(starts), boundary.facets.rays)) ** 3
+            moves *= rng.random((len(starts), 1)) ** 2 * 6 / moves.sum(axis=1, keepdims=True)
+            starts += moves @ boundary.facets.generators[: boundary.facets.rays, :-1]
+        ways = verdict * (target - starts)
+        if verdict == YES:
+            ways *= _FARTHEST / (np.linalg.norm(ways, axis=1, keepdims=True) + NEAR)
+        levels = rng.uniform(*_LEVELS, len(ways)) + self._caution
+        return boundary.last_likely(target, target + ways, levels, verdict)
+
+    def _vertices(self, target: Floats, outward: Floats) -> Floats:
+        """The model's furthest points past the facets that shut out the target and its neighbours."""
+        outward = outward / (np.linalg.norm(outward, axis=1, keepdims=True) + NEAR)
+        level = self._rng.uniform(*_LEVELS) + self._caution
+        aims = (outward[0], outward[0] + outward.mean(axis=0))
+        return np.array([self._boundary.furthest(target, aim, level) for aim in aims])

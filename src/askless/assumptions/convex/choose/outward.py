@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.optimize import nnls
-from scipy.special import ndtr
 
-from askless.assumptions.convex.check import homogeneous
-from askless.assumptions.convex.choose.boundary import TOUCHING, Boundary, unit_normals
+from askless.assumptions.convex.choose.boundary import FAR, Boundary, project
+from askless.assumptions.convex.choose.facets import TOUCHING
 from askless.assumptions.protocol import Turn
 from askless.points import Bools, Floats, key
 
 _REFRESHED = 16  # gaps measured again in one turn
 _CANDIDATES = 6
-_FAR = 30.0  # in deviations of the data: the model's point nearest to one so far out is a vertex
-_RADIUS = 3.0  # questions stay within this many times the data's own reach
-_ODDS = 0.5
 _HOPELESS = 0.05  # rounding onto a coarse grid can leave so small a chance of a yes
 _YES_SHARE = 0.5  # what the caution steers toward
 _STEP = 0.15
@@ -36,7 +31,7 @@ class Uncovered:
 
     def add(self, points: Floats) -> None:
         self.points = np.vstack([self.points, points])
-        self.gaps = np.vstack([self.gaps, *map(self._boundary.gap, points)])
+        self.gaps = np.vstack([self.gaps, *map(self._boundary.facets.gap, points)])
         self._staleness = np.append(self._staleness, np.zeros(len(points)))
 
     def keep(self, kept: Bools) -> None:
@@ -63,7 +58,7 @@ class Uncovered:
         self._staleness += self.gains(yeses).sum(axis=0)
         for at in np.argsort(-self._staleness, kind="stable")[:_REFRESHED]:
             if self._staleness[at] > 0:
-                self.gaps[at], self._staleness[at] = self._boundary.gap(self.points[at]), 0.0
+                self.gaps[at], self._staleness[at] = self._boundary.facets.gap(self.points[at]), 0.0
 
 
 class Reach:
@@ -73,18 +68,8 @@ class Reach:
     instead, which is what a smooth body needs: there every vertex of the model is outside.
     """
 
-    def __init__(self, boundary: Boundary, like: Floats) -> None:
-        self._boundary, space = boundary, boundary.space
-        radius = _RADIUS * max(2.0, np.linalg.norm(boundary.whiten(like), axis=1).max())
-        size = len(boundary.backward)
-        centre, moving = boundary.unwhiten(np.zeros(size)), boundary.backward.any(axis=0)
-        self._walls = np.vstack(
-            [
-                np.column_stack([boundary.backward.T, centre - space.lower])[moving],
-                np.column_stack([-boundary.backward.T, space.upper - centre])[moving],
-                homogeneous(np.vstack([np.eye(size), -np.eye(size)]) / radius),
-            ]
-        )
+    def __init__(self, boundary: Boundary) -> None:
+        self._boundary = boundary
         self._caution = _FIRST_CAUTION
         self._proposed: set[bytes] = set()
         self._failures = 0  # in a row: far out, an oracle may give no answer at all
@@ -116,7 +101,7 @@ class Reach:
         chances = boundary.chance(aimed)
         allowed = turn.allows(points) & (chances > _HOPELESS)
         for at in np.argsort(-chances * (wanted.gains(aimed) @ unserved), kind="stable"):
-            if allowed[at] and np.linalg.norm(boundary.gap(aimed[at])) > TOUCHING:
+            if allowed[at] and np.linalg.norm(boundary.facets.gap(aimed[at])) > TOUCHING:
                 self._proposed.add(key(points[at]))
                 return points[at]
         return None
@@ -125,26 +110,17 @@ class Reach:
         start, gap = wanted.points[at], wanted.gaps[at]
         boundary, caution = self._boundary, min(self._caution, _MOST_DEVIATIONS)
         stride = np.exp(caution - self._caution - max(0, self._failures - 1))
-        if boundary.curve is not None:
-            return boundary.last_likely(start, (1 + stride) * start, ndtr(caution))
-        far, walls, vertex = start + _FAR * gap / np.linalg.norm(gap), self._walls, start
+        if (planes := boundary.planes) is None:
+            return boundary.last_likely(start, (1 + stride) * start, caution)[0]
+        far, walls, vertex = start + FAR * gap / np.linalg.norm(gap), boundary.walls, start
         turning = True
         # A facet's deviation depends on the place, so the walls are drawn again at each vertex.
         for deviations in (0.0, caution, caution):
-            walls = np.vstack([walls, boundary.facets.walls(np.append(vertex, 1.0), deviations)])
-            vertex = _project(far, walls, vertex)
+            walls = np.vstack([walls, planes.walls(np.append(vertex, 1.0), deviations)])
+            vertex = project(far, walls, vertex)
             if turning:  # toward all the wanted points that the first vertex would help
                 pull = wanted.pull(vertex, likely) + 1e-9 * gap
-                far, turning = start + _FAR * pull / np.linalg.norm(pull), False
+                far, turning = start + FAR * pull / np.linalg.norm(pull), False
         end = start + stride * (vertex - start)
-        aimed = boundary.last_likely(end / 2, end, _ODDS)
-        return aimed if aimed @ gap > start @ gap else boundary.last_likely(start, end, _ODDS)
-
-
-def _project(point: Floats, walls: Floats, otherwise: Floats) -> Floats:
-    """The nearest point with `walls @ (point, 1) >= 0`, as a least-distance program."""
-    walls = unit_normals(walls)
-    system = np.vstack([walls[:, :-1].T, walls @ np.append(point, 1.0) / -_FAR])
-    wanted = np.append(np.zeros(len(point)), 1.0)
-    residual = system @ nnls(system, wanted, maxiter=100 * len(walls))[0] - wanted
-    return point - _FAR * residual[:-1] / residual[-1] if residual[-1] < -1e-9 else otherwise
+        aimed = boundary.last_likely(end / 2, end, 0.0)[0]
+        return aimed if aimed @ gap > start @ gap else boundary.last_likely(start, end, 0.0)[0]

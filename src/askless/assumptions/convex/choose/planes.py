@@ -8,12 +8,15 @@ has no noes of its own stays vague, and stands for those not yet found.
 
 from __future__ import annotations
 
+import copy
+
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from askless.assumptions.choosing import probit
 from askless.points import Bools, Floats
 
+_NO_FACET = 1e3  # the score where no facet is known
 _BLUR = 1e-3  # in deviations of the data: keeps the belief proper when no facet fits exactly
 _SLACK = 3.0  # a point that is inside a facet by this many deviations tells it nothing
 _DAMPING = 0.5  # all sites move at once, and overshoot without it
@@ -44,13 +47,30 @@ class Planes:
 
     def chance(self, rows: Floats) -> Floats:
         """The probability that each row is inside every facet."""
+        return ndtr(self._heights(rows)).prod(axis=0)
+
+    def scores(self, rows: Floats) -> Floats:
+        """That chance as a probit, which keeps its slope far from the boundary."""
+        heights = self._heights(rows)
+        least = heights.min(axis=0, initial=_NO_FACET)
+        near = np.flatnonzero(np.abs(least) < probit.SUREST - 1)
+        least[near] = ndtri(ndtr(heights[:, near]).prod(axis=0).clip(1e-12, ndtr(_NO_FACET)))
+        return least
+
+    def _heights(self, rows: Floats) -> Floats:
         variances = np.einsum("fnk,nk->fn", rows @ self.covariances, rows)
-        return ndtr(self.means @ rows.T / np.sqrt(np.abs(variances) + _BLUR**2)).prod(axis=0)
+        return self.means @ rows.T / np.sqrt(np.abs(variances) + _BLUR**2)
 
     def walls(self, row: Floats, caution: float) -> Floats:
         """The facets, each moved in by `caution` times its deviation near this row."""
         doubts = self.covariances @ row
         return self.means - caution * doubts / np.sqrt(np.abs(doubts @ row) + 1e-12)[:, None]
+
+    def cut(self, axis: int) -> Planes:
+        """The belief where this coordinate is 0, which can be consulted but not fitted."""
+        cut, kept = copy.copy(self), np.arange(len(self._prior)) != axis
+        cut.means, cut.covariances = self.means[:, kept], self.covariances[:, kept][:, :, kept]
+        return cut
 
     def add(self, rows: Floats, is_no: Bools | bool) -> None:
         self.rows = np.vstack([self.rows, rows])

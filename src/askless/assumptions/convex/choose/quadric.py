@@ -33,8 +33,8 @@ class Quadric:
         self._facets.add(_curved(points[seen:]), is_no[seen:])
         self._facets.refit(2)
 
-    def chance(self, points: Floats) -> Floats:
-        return self._facets.chance(_curved(points))
+    def scores(self, points: Floats) -> Floats:
+        return self._facets.scores(_curved(points))
 
 
 def _curved(points: Floats) -> Floats:

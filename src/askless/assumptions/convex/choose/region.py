@@ -26,10 +26,10 @@ class RegionChooser:
         self, closure: ClosureView, subspace: Subspace, targets: Floats, rng: np.random.Generator
     ) -> None:
         self._closure, self._rng = closure, rng
-        self._boundary = Boundary(subspace, closure.points, closure.answers, targets)
+        self._boundary = Boundary(closure, subspace, targets)
         self._bootstrap = SmoothedBootstrap(targets, subspace.space)
         self._wanted = Uncovered(self._boundary)
-        self._reach = Reach(self._boundary, targets)
+        self._reach = Reach(self._boundary)
         self._seen = len(closure.points)
         self._draws = _WANTED
         self._spread = 1.0
@@ -56,7 +56,7 @@ class RegionChooser:
 
     def _follow(self) -> None:
         closure, boundary, wanted = self._closure, self._boundary, self._wanted
-        boundary.follow(closure.points, closure.answers)
+        boundary.follow()
         points, answers = closure.points[self._seen :], closure.answers[self._seen :]
         self._seen = len(closure.points)
         for point, said_yes in zip(points, answers, strict=True):

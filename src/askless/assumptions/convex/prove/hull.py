@@ -125,6 +125,14 @@ class Hull(AnchoredHull):
                     blocked[short_of_room(near, balls)] = ANY_AXIS
         return [proof for proof in proofs if len(proof[0])], blocked
 
+    def gauges_with(
+        self, points: Floats, apexes: Floats, facets: Indices, give_up: float
+    ) -> Floats:
+        """For choosers: each point's gauge, down to 1, once its apex has joined the hull."""
+        starts, goals = (facets, np.arange(len(points))), np.full(len(points), 1 - NEAR)
+        targets = self._targets(points)
+        return solve(self._local, targets, *starts, goals, give_up, self.local(apexes)).cost
+
     def outer(self) -> Indices:
         """Generators that give the same hull: all its vertices, and few others.
 

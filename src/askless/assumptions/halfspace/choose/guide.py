@@ -7,6 +7,7 @@ from scipy.spatial.distance import pdist
 
 from askless.assumptions.halfspace.choose.belief import Forecast, Posterior
 from askless.assumptions.halfspace.choose.labelling import LabelChooser
+from askless.assumptions.halfspace.choose.pinning import Pinning
 from askless.assumptions.halfspace.choose.region import RegionChooser
 from askless.assumptions.halfspace.choose.synthesis import furthest_on_plane
 from askless.assumptions.halfspace.coordinates import Coordinates
@@ -33,10 +34,11 @@ class HalfspaceGuide(Guide):
         return np.concatenate([np.empty(0), *(place(block)[0] for _, block in blocks(points))])
 
     def label_chooser(self, pool: Pool, rng: np.random.Generator) -> Chooser:
-        return LabelChooser(self._coords, self._forecast, pool, rng)
+        return self._pinning(LabelChooser(self._coords, self._forecast, pool, rng), pool.rows, rng)
 
     def region_chooser(self, targets: Floats, rng: np.random.Generator) -> Chooser:
-        return RegionChooser(self._coords, self._forecast, self._view, targets, rng)
+        chooser = RegionChooser(self._coords, self._forecast, self._view, targets, rng)
+        return self._pinning(chooser, targets, rng)
 
     def probes(self, rng: np.random.Generator) -> Floats:
         coords, (points, answers) = self._coords, self._answered(slice(None))
@@ -46,6 +48,9 @@ class HalfspaceGuide(Guide):
             kinds.append(_far_out(coords, self._caught_up().ellipsoid.mean, rng))
         most = _MOST_WORK // max(1, vectors.size * coords.size)
         return coords.space.snap(coords.points(in_turns(*kinds)[:most]))
+
+    def _pinning(self, chooser: Chooser, like: Floats, rng: np.random.Generator) -> Chooser:
+        return Pinning(chooser, self._coords, self._forecast, self._view, like, rng)
 
     def _forecast(self, pending: Floats, rng: np.random.Generator) -> Forecast:
         forecast = Forecast(self._caught_up().ellipsoid)
