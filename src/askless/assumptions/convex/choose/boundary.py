@@ -33,7 +33,6 @@ _PRUNED_COLUMNS = 8  # with more, nearly every yes is a vertex
 _CURVED_COLUMNS = 8  # with more, a quadric takes too many answers to learn
 _CLEAR, _DECISIVE = 3.0, 20.0  # in misfit: the lead that wins for a curve; the lag that ends it
 _RADIUS = 3.0  # questions stay within this many times the data's own reach
-_TANGENTS = 3  # more find a further point, but one that the model knows less about
 _SCORE_PER_DEVIATION = 8.0  # about what a fitted curve's scores rise by, for `lean`
 
 
@@ -137,19 +136,19 @@ class Boundary(Whitening):
             low = np.maximum(low, (tried * (scores >= np.reshape(levels, (-1, 1)))).max(axis=1))
         return start + low[:, None] * ways
 
-    def furthest(self, start: Floats, aim: Floats, level: float) -> Floats:
+    def furthest(self, start: Floats, aim: Floats, level: float, rounds: int = 3) -> Floats:
         """About the furthest point along `aim` whose score has this level."""
         far = start + FAR * aim / (np.linalg.norm(aim) + 1e-12)
         walls, vertex = self.walls, start
         if (planes := self.planes) is not None:
             # A facet's deviation depends on the place, so the walls are drawn again at each vertex.
-            for deviations in (0.0, level, level):
+            for deviations in (0.0, level, level)[:rounds]:
                 walls = np.vstack([walls, planes.walls(np.append(vertex, 1.0), deviations)])
                 vertex = project(far, walls, vertex)
             return vertex
         # Kelley's cutting planes: each point that overshoots adds the tangent on its way.
         inner, best, edge = (start + self.facets.yeses.mean(axis=0)) / 2, start, start
-        for _ in range(_TANGENTS):
+        for _ in range(rounds):
             scores = self.scores(edge + np.vstack([0 * edge, 1e-3 * np.eye(len(edge))]))
             slopes = (scores[1:] - scores[0]) / 1e-3
             walls = np.vstack([walls, np.append(slopes, scores[0] - level - slopes @ edge)])

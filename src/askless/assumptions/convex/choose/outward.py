@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from askless.assumptions.convex.choose.boundary import FAR, Boundary, project
+from askless.assumptions.convex.choose.boundary import Boundary
 from askless.assumptions.convex.choose.facets import TOUCHING
 from askless.assumptions.protocol import Turn
 from askless.points import Bools, Floats, key
 
 _REFRESHED = 16  # gaps measured again in one turn
-_CANDIDATES = 6
+_CANDIDATES, _SMOOTH_CANDIDATES = 5, 2  # aiming by a smooth model takes longer
 _HOPELESS = 0.05  # rounding onto a coarse grid can leave so small a chance of a yes
 _YES_SHARE = 0.5  # what the caution steers toward
 _STEP = 0.15
@@ -48,10 +48,10 @@ class Uncovered:
         past = np.maximum(past, 0.0)
         return past / (past + squares + 1e-14)
 
-    def pull(self, yes: Floats, likely: Bools) -> Floats:
-        """The outward directions of the likely points, weighed by what this yes does for each."""
+    def pull(self, yes: Floats) -> Floats:
+        """The outward directions of the points, weighed by what this yes does for each."""
         lengths = 1e-9 + np.linalg.norm(self.gaps, axis=1)
-        return (self.gains(yes[None])[0] * likely / lengths) @ self.gaps
+        return (self.gains(yes[None])[0] / lengths) @ self.gaps
 
     def refresh(self, yeses: Floats) -> None:
         """Measure again the gaps that new yeses have changed most."""
@@ -84,20 +84,19 @@ class Reach:
         self._caution += _STEP * ((_YES_SHARE if curve is None else curve.yes_share) - said_yes)
         self._caution = min(max(self._caution, 0.0), _MOST_CAUTION)
 
-    def propose(
-        self, wanted: Uncovered, likely: Bools, turn: Turn, rng: np.random.Generator
-    ) -> Floats | None:
-        """Of a few snapped points outside the hull, the one that does most for the `likely`."""
+    def propose(self, wanted: Uncovered, turn: Turn, rng: np.random.Generator) -> Floats | None:
+        """Of a few snapped points outside the hull, the one that does most for the wanted."""
         boundary, pending = self._boundary, set(map(key, turn.pending))
         self._failures += len(self._proposed - pending)
         self._proposed &= pending
-        starts = rng.permutation(np.flatnonzero(wanted.outside() & likely))[:_CANDIDATES]
+        count = _SMOOTH_CANDIDATES if boundary.planes is None else _CANDIDATES
+        starts = rng.permutation(np.flatnonzero(wanted.outside()))[:count]
         if not len(starts):
             return None
-        aimed = np.array([self._aim(wanted, at, likely) for at in starts])
+        aimed = np.array([self._aim(wanted, at) for at in starts])
         points = boundary.space.snap(boundary.unwhiten(aimed))
         aimed = boundary.whiten(points)
-        unserved = likely * (1 - wanted.gains(boundary.whiten(turn.pending)) / 2).prod(axis=0)
+        unserved = (1 - wanted.gains(boundary.whiten(turn.pending)) / 2).prod(axis=0)
         chances = boundary.chance(aimed)
         allowed = turn.allows(points) & (chances > _HOPELESS)
         for at in np.argsort(-chances * (wanted.gains(aimed) @ unserved), kind="stable"):
@@ -106,21 +105,13 @@ class Reach:
                 return points[at]
         return None
 
-    def _aim(self, wanted: Uncovered, at: int, likely: Bools) -> Floats:
+    def _aim(self, wanted: Uncovered, at: int) -> Floats:
         start, gap = wanted.points[at], wanted.gaps[at]
         boundary, caution = self._boundary, min(self._caution, _MOST_DEVIATIONS)
         stride = np.exp(caution - self._caution - max(0, self._failures - 1))
-        if (planes := boundary.planes) is None:
-            return boundary.last_likely(start, (1 + stride) * start, caution)[0]
-        far, walls, vertex = start + FAR * gap / np.linalg.norm(gap), boundary.walls, start
-        turning = True
-        # A facet's deviation depends on the place, so the walls are drawn again at each vertex.
-        for deviations in (0.0, caution, caution):
-            walls = np.vstack([walls, planes.walls(np.append(vertex, 1.0), deviations)])
-            vertex = project(far, walls, vertex)
-            if turning:  # toward all the wanted points that the first vertex would help
-                pull = wanted.pull(vertex, likely) + 1e-9 * gap
-                far, turning = start + FAR * pull / np.linalg.norm(pull), False
+        # The first vertex shows which other wanted points to turn toward.
+        aim = wanted.pull(boundary.furthest(start, gap, 0.0, rounds=1)) + 1e-9 * gap
+        vertex = boundary.furthest(start, aim, caution)
         end = start + stride * (vertex - start)
         aimed = boundary.last_likely(end / 2, end, 0.0)[0]
         return aimed if aimed @ gap > start @ gap else boundary.last_likely(start, end, 0.0)[0]

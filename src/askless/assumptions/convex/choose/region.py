@@ -44,8 +44,7 @@ class RegionChooser:
                 self._imagine(_LIKELY / (1 + attempt))
             if len(wanted) < _WANTED / 24 and attempt < _ATTEMPTS - 1:
                 continue
-            everyone = np.ones(len(wanted), dtype=bool)
-            if (point := self._reach.propose(wanted, everyone, turn, self._rng)) is not None:
+            if (point := self._reach.propose(wanted, turn, self._rng)) is not None:
                 return point
             # On a coarse grid every aim may round to a known point. The wanted ones never do.
             points = boundary.space.snap(boundary.unwhiten(wanted.points))
