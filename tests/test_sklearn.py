@@ -106,3 +106,24 @@ def test_a_failed_refit_leaves_no_region():
 def test_mistakes_are_refused_before_any_call(options, y, words):
     with pytest.raises(askless.InputError, match=words):
         model(pytest.fail, **options).fit(GOOD, y)
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_text_columns_levels_logs_and_measurements(library):
+    def cost(point):
+        return point["load"] * ("SML".index(point["size"]) + 1) * (1 + (point["kind"] == "b"))
+
+    loads = np.linspace(1, 5, 12)
+    good = library.DataFrame({"kind": ["a", "b"] * 6, "size": list("SML") * 4, "load": loads})
+    options = {"passes": "<= 30", "levels": {"size": list("SML")}, "log": ["load"]}
+    detector = SafeRegion(cost, assume="monotone(all down)", bounds={"load": (1, 20)}, **options)
+    fitted = clone(detector).set_params(budget=20).fit(good, [1] * 11 + [0])
+    new = {"kind": ["a", "b", "c", "a"], "size": list("SLSS"), "load": [2.0, 19, 2, np.nan]}
+    assert fitted.predict(library.DataFrame(new)).tolist() == [1, -1, -1, -1]
+    assert fitted.score_samples(library.DataFrame(new))[[0, 2, 3]].tolist() == [1, 0, 0]
+
+
+def test_an_array_may_hold_text():
+    good = np.array([["a", 1], ["a", 3], ["b", 5], ["b", 7]], dtype=object)
+    fitted = SafeRegion(Always(), assume="convex", budget=0).fit(good)
+    assert fitted.predict(np.array([["a", 2], ["b", 2]], dtype=object)).tolist() == [1, -1]

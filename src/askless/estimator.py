@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from askless import tables
 from askless.api import learn_region
 from askless.assumptions.protocol import Assumption
+from askless.criteria import Passes
 from askless.errors import InputError, import_extra
 from askless.points import Floats
 from askless.results import Region
 from askless.space import Bounds
 from askless.study.options import JournalOption
+from askless.tables import Table
 
 if TYPE_CHECKING:
-    from sklearn import base
+    from sklearn import base, utils
     from sklearn.utils import validation
 else:
     base = import_extra("sklearn.base", "sklearn")
+    utils = import_extra("sklearn.utils", "sklearn")
     validation = import_extra("sklearn.utils.validation", "sklearn")
 
 
@@ -31,7 +34,8 @@ class SafeRegion(base.BaseEstimator):
 
     Args:
         oracle: As for `learn_region`. It gets a dict if `fit` gets a table with column names.
-        assume, bounds, budget, audit, epsilon, delta, journal, workers, seed: As there.
+        assume, passes, levels, log, bounds, budget, audit, max_error, epsilon, delta, journal,
+            workers, seed: As there.
         options: Any other arguments of `learn_region`, by name.
 
     Attributes:
@@ -51,10 +55,14 @@ class SafeRegion(base.BaseEstimator):
         self,
         oracle: Any,
         *,
-        assume: Assumption | str,
+        assume: Assumption | str | Mapping[str, Assumption | str],
+        passes: Passes = None,
+        levels: Mapping[str, Sequence[Any]] | None = None,
+        log: Sequence[str] | None = None,
         bounds: Bounds | None = None,
         budget: int | None = None,
         audit: int | None = None,
+        max_error: float | None = None,
         epsilon: float = 0.01,
         delta: float = 0.05,
         journal: JournalOption = None,
@@ -64,9 +72,13 @@ class SafeRegion(base.BaseEstimator):
     ) -> None:
         self.oracle = oracle
         self.assume = assume
+        self.passes = passes
+        self.levels = levels
+        self.log = log
         self.bounds = bounds
         self.budget = budget
         self.audit = audit
+        self.max_error = max_error
         self.epsilon = epsilon
         self.delta = delta
         self.journal = journal
@@ -78,23 +90,22 @@ class SafeRegion(base.BaseEstimator):
         """Learn from `X`, of shape (examples, columns), whose rows are all good. `y` is unused."""
         if hasattr(self, "region_"):
             del self.region_  # a refit that fails must not leave the old region in force
-        examples = validation.validate_data(self, X)
+        examples = self._checked(X, reset=True)
         _require_all_good(y)
         marks = np.asarray([] if y is None else y).ravel()
         if marked := set(marks.tolist()) == {0, 1} and len(marks) == len(examples):
-            examples = examples[marks == 1]
-        if hasattr(self, "feature_names_in_"):
-            examples = tables.named(examples, self.feature_names_in_.tolist())
-        arguments = self.get_params(deep=False)
-        options = arguments.pop("options") or {}
+            examples = utils._safe_indexing(examples, np.flatnonzero(marks))
+        given = self.get_params(deep=False).items()
+        arguments = {name: value for name, value in given if value is not None}
+        options = arguments.pop("options", {})
         for name in sorted(options.keys() & arguments.keys()):
             raise InputError(f"options holds {name!r}: give it to SafeRegion itself")
-        if "columns" in options:
+        if "columns" in options and not hasattr(self, "feature_names_in_"):
             raise InputError("options holds 'columns': select them before SafeRegion gets X")
         if marked:
             # scikit-learn hands any y to a detector, and some people mark the bad rows with 1.
             options = options | {"check_examples": True}
-        self.region_ = learn_region(examples, arguments.pop("oracle"), **arguments, **options)
+        self.region_ = learn_region(examples, arguments.pop("oracle", None), **arguments, **options)
         self.offset_ = 0.5
         return self
 
@@ -106,15 +117,28 @@ class SafeRegion(base.BaseEstimator):
     def score_samples(self, X: Any) -> Floats:
         """1 for a proved yes, -1 for a proved no and 0 for unknown."""
         points = self._points(X)
-        return self.region_.evidence.infer(points).astype(float)
+        return points.spread(self.region_.evidence.infer(points.values)).astype(float)
 
     def decision_function(self, X: Any) -> Floats:
         """Positive for a proved yes and negative elsewhere."""
         return self.score_samples(X) - self.offset_
 
-    def _points(self, X: Any) -> Floats:
+    def _points(self, X: Any) -> Table:
         validation.check_is_fitted(self, "region_")
-        return validation.validate_data(self, X, reset=False, dtype=np.float64, order="C")
+        return self.region_.table(self._checked(X, reset=False))
+
+    def _checked(self, X: Any, reset: bool) -> Any:
+        """A table with column names keeps its own types, and an array keeps its text."""
+        if hasattr(X, "columns"):
+            validation.validate_data(self, X, reset=reset, skip_check_array=True)
+            if hasattr(self, "feature_names_in_"):
+                return X
+        cells = np.asarray(X)
+        if cells.dtype.kind in "OU" and any(isinstance(cell, str) for cell in cells.flat):
+            return validation.validate_data(
+                self, X, reset=reset, dtype=None, ensure_all_finite=False
+            )
+        return validation.validate_data(self, X, reset=reset)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "region_")
