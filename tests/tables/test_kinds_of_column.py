@@ -58,6 +58,7 @@ def assert_round_trips(table):
         ["2023-12-31", "2024-01-02"],
         ["31.12.2023", "02.01.2024"],
         ["01/02/2024", "01/13/2024", "02/01/2024"],
+        ["28 Feb 2024", "10 Apr 2024"],
         ["09:30", "17:05"],
         ["2024-01-02 03:04:05.120", "2024-01-02 03:04:05.125"],
         ["2024-01-02T03:04:05Z", "2024-01-03T00:00:00Z"],
@@ -234,11 +235,12 @@ def test_identifiers_and_notes_are_left_out_and_cannot_be_read():
         {
             "run": [f"secret {row}" for row in range(40)],
             "remark": ["secret"] + [None] * 39,
+            "Notes": ["secret", None] * 20,
             "pair": [f"p{row // 2}" for row in range(40)],
         }
     )
     columns = as_table(frame).description
-    assert (columns.names, columns.left_out) == (("pair",), ("run", "remark"))
+    assert (columns.names, columns.left_out) == (("pair",), ("run", "remark", "Notes"))
     assert b"secret" not in pickle.dumps(columns)
     row = pickle.loads(pickle.dumps(columns.one(np.zeros(1))))
     for read in (row.__getitem__, row.get, row.__contains__, columns.many(np.zeros((1, 1))).get):

@@ -18,6 +18,8 @@ _DATES = {
     r"\d\d?\.\d\d?\.\d{4}": ("%d.%m.%Y",),
     r"\d\d?/\d\d?/\d{4}": ("%d/%m/%Y", "%m/%d/%Y"),
     r"\d\d?-\d\d?-\d{4}": ("%d-%m-%Y", "%m-%d-%Y"),
+    r"\d\d? [A-Z][a-z]{2} \d{4}": ("%d %b %Y",),
+    r"\d\d?-[A-Z][a-z]{2}-\d{4}": ("%d-%b-%Y",),
 }
 _TIME = r"(?P<time>\d\d?:\d\d(?P<seconds>:\d\d(?P<fraction>\.\d{1,6})?)?)"
 _OFFSET = r"(?P<offset>Z|[-+]\d\d:?\d\d)"
@@ -88,7 +90,7 @@ def with_tick(moment: Moment, numbers: Floats) -> Moment:
 
 def _is_iso(cell: re.Match[str], readable: int) -> bool:
     """ISO 8601 may leave out the time or the fraction in some cells, and they are still read."""
-    return readable > 0 and (cell["date"] or "")[4:5] == "-"
+    return readable > 0 and (cell["date"] or "").find("-") == 4
 
 
 def _readings(name: str, cell: re.Match[str]) -> list[Moment]:

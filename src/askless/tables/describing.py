@@ -24,6 +24,7 @@ _NEARLY_ALL = 0.9
 _FEWEST_IDENTIFIERS = 20  # fewer rows often differ by chance, and cost little to ask
 _MOST_LEVELS = 100_000  # once so many rows have nearly all differed, the rest are not read
 _IDENTIFIER_NAME = re.compile(r"(.*[\W_])?(id|uuid|notes?|comments?|remarks?)", re.IGNORECASE)
+_NOTE_NAME = re.compile(r"notes?|comments?|remarks?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -168,8 +169,9 @@ def _ordered(source: Source, name: str, survey: Survey) -> Column | None:
 
 
 def _is_identifier(name: str, survey: Survey) -> bool:
-    """Whether nearly every row differs. Notes are also often missing."""
-    if spelling.filled(survey.cells).is_empty() and survey.filled < survey.rows:
+    """Whether nearly every row differs. Notes are often missing, and must then make no gaps."""
+    is_blank = spelling.filled(survey.cells).is_empty()
+    if survey.filled < survey.rows and (is_blank or _NOTE_NAME.fullmatch(name)):
         return True
     return bool(survey.rows and survey.nearly_all_differ) and (
         survey.filled >= _FEWEST_IDENTIFIERS

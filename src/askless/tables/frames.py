@@ -44,6 +44,11 @@ class FrameSource(Source):
         else:
             require_distinct(getattr(frame, "column_names", ()), what)
             self.frame = frame.collect() if isinstance(frame, pl.LazyFrame) else pl.DataFrame(frame)
+            self.frame = self.frame.with_columns(
+                self._from_python(cells.name, cells.to_list()).alias(cells.name)
+                for cells in self.frame
+                if cells.dtype == pl.Object
+            )
         if library == "pyarrow":
             self._read_dictionaries(frame)
         self.names = tuple(self.frame.columns)
