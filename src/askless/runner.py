@@ -61,7 +61,7 @@ class Runner:
             if self._noes_may_be_errors:
                 require_real_noes(self._history, at_end=True)
         except BaseException as error:
-            self._salvage(journal_failed=isinstance(error, InputError))
+            self._salvage()
             self._end("interrupted" if isinstance(error, KeyboardInterrupt) else "failed")
             raise
         silent = self._session.distrust.has_fallen_silent
@@ -132,7 +132,7 @@ class Runner:
         if not plain and any(number % 1 or not self._has_worked for number in numbers):
             raise OracleFailed(outcome.detail)
 
-    def _salvage(self, journal_failed: bool) -> None:
+    def _salvage(self) -> None:
         """Keep the answers that had returned when the run was cut off."""
         stored = {id(outcome) for _, outcome in self._history.calls}
         for future, entries in self._in_flight.items():
@@ -141,7 +141,8 @@ class Runner:
                     if id(outcome) not in stored:
                         with contextlib.suppress(InputError):  # it is in memory, and rescued below
                             self._session.store(entry, outcome)
-        if journal_failed and self._session.calls:
+        journal = self._history.journal
+        if journal is not None and journal.has_failed and self._session.calls:
             self._rescue()
 
     def _rescue(self) -> None:

@@ -68,3 +68,10 @@ def test_a_bad_cell_is_named_and_nothing_is_recorded(cli, tmp_path, column, valu
     sheet.write_csv(tmp_path / "q.csv")
     assert "line 5" in cli("tell", "j", "q.csv", code=2).stderr
     assert json.loads(cli("status", "j", "--json").stdout)["answers"] == 0
+
+
+def test_a_sheet_that_cannot_be_read_is_not_replaced(cli, tmp_path):
+    sheet = (tmp_path / "q.csv").read_bytes().replace(b",\n", ",sí\n".encode("cp1252"))
+    (tmp_path / "q.csv").write_bytes(sheet)
+    assert "not replaced" in cli("ask", "j", "-o", "q.csv", code=2).stderr
+    assert (tmp_path / "q.csv").read_bytes() == sheet

@@ -246,3 +246,19 @@ def test_the_demo_checks_itself(cli):
     assert "0 unknown" in shown
     assert "shows 0 wrong labels" in shown
     assert " and 0 of the " in shown
+
+
+def test_why_cites_answers_for_a_row_and_for_any_point(cli):
+    cli("label", "rows.csv", *LINEAR, "--journal", "j", "--audit", 0)
+    assert cli("why", "j", "--row", 3).stdout.startswith("Row 3 (temp=")
+    said = cli("why", "j", "--at", "temp=30,cores=2").stdout
+    assert "no, forced by" in said and " at temp=" in said
+
+
+def test_a_summary_prints_in_a_narrow_encoding(cli, tmp_path):
+    (tmp_path / "ε.csv").write_text("ε,b\n1,2\n3,1\n", encoding="utf-8")
+    narrow = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert (
+        "The oracle gets"
+        in cli("label", "ε.csv", "--assume", "convex", "--by-hand", env=narrow).stderr
+    )

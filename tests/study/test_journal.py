@@ -218,3 +218,40 @@ def test_ctrl_c_carries_the_answers(tmp_path):
         label(tmp_path / "j", interrupted)
     assert [tuple(point) for point, _ in caught.value.answers] == oracle.asked
     assert on_record(tmp_path / "j") == set(oracle.asked)
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        "DELETE FROM tasks",
+        "DELETE FROM oracle",
+        "UPDATE task_rows SET cells = x''",
+        "UPDATE questions SET point = '[1]'",
+        "UPDATE questions SET point = '[0, 0, 0, 0, null]'",
+        pytest.param(f"UPDATE questions SET point = '{'[' * 5000}'", id="nested"),
+    ],
+)
+def test_a_journal_with_bad_records_is_named(tmp_path, harm):
+    label(tmp_path / "j", above(1), budget=2)
+    with closing(sqlite3.connect(tmp_path / "j")) as db, db:
+        db.execute(harm)
+    with pytest.raises(askless.InputError, match=r"damaged|edited by hand"):
+        Study.open(tmp_path / "j")
+
+
+def test_a_mistake_in_the_oracle_starts_no_recovery_journal(tmp_path, private_state):
+    rows, calls = pd.DataFrame({"id": list("abcd"), "x": range(4)}), iter([True])
+    with pytest.raises(askless.InputError, match="left out") as caught:
+        askless.label(
+            rows, lambda p: next(calls, None) or p["id"], assume="convex", journal=tmp_path / "j"
+        )
+    assert len(caught.value.answers) == len(on_record(tmp_path / "j")) == 1
+    assert not list(private_state.rglob("*.journal"))
+
+
+def test_known_rows_that_cannot_be_used_are_counted(caplog):
+    rows = pd.DataFrame({"kind": ["a", "a"], "x": [1, 2]})
+    known = rows.assign(kind=["a", "A"], answer="yes")
+    labels = askless.label(rows, pytest.fail, assume="convex", known=known, budget=0)
+    assert labels.yes.tolist() == [True, False]
+    assert "1 of the 2 known rows" in caplog.text

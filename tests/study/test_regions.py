@@ -1,3 +1,4 @@
+import datetime
 import json
 
 import numpy as np
@@ -184,6 +185,7 @@ def test_a_region_is_verified_against_its_journal(tmp_path):
         ("[]", "not a readable"),
         ('{"format": "askless-region", "version": 1}', "no 'evidence'"),
         ('{"format": "askless-region", "version": 99}', "newer askless"),
+        pytest.param('{"a":' * 100_000, "nested too deeply", id="nested"),
     ],
 )
 def test_a_file_that_is_no_region_is_named(tmp_path, text, message):
@@ -198,3 +200,39 @@ def test_a_search_that_finds_no_yes_says_so():
     assert "No yes was found" in region.summary()
     with pytest.raises(askless.InputError, match="bounds must say where"):
         learn(None, bounds=None)
+
+
+def test_a_region_with_a_bad_span_is_named(tmp_path):
+    learn(draw(np.random.default_rng(0), 20), budget=0).save(tmp_path / "r.json")
+    stored = json.loads((tmp_path / "r.json").read_text())
+    stored["evidence"]["space"]["flat"]["free"] = [0, 7]
+    (tmp_path / "r.json").write_text(json.dumps(stored))
+    with pytest.raises(askless.InputError, match=r"flat\.free"):
+        askless.load_region(tmp_path / "r.json")
+
+
+def test_error_output_stays_out_of_a_region_and_secrets_out_of_its_journal(tmp_path, monkeypatch):
+    def oracle(x):
+        if x[0] > 3:
+            raise OSError("refused /x?api_key=Zk81hq for hunter22")
+        return x @ x < 4
+
+    monkeypatch.setenv("SOLVER_TOKEN", "hunter22")
+    region = learn(draw(np.random.default_rng(0), 20), oracle, budget=15, journal=tmp_path / "j")
+    region.save(tmp_path / "r.json")
+    assert "refused" not in (tmp_path / "r.json").read_text()
+    kept = (tmp_path / "j").read_bytes()
+    assert b"refused" in kept and b"Zk81hq" not in kept and b"hunter22" not in kept
+
+
+def test_one_point_may_hold_a_date():
+    days = [datetime.date(2024, 1, day) for day in (1, 9, 5, 20)]
+    region = learn(pd.DataFrame({"day": days[:2]}), lambda p: True, bounds=None, budget=0)
+    assert [region.contains({"day": day})[0] for day in days[2:]] == [True, False]
+
+
+def test_switches_that_are_all_on_may_be_off_and_other_single_values_are_named():
+    options = {"assume": "monotone(all up)", "audit": 0}
+    region = askless.learn_region([[1, 1, 5]], lambda x: bool(x[0]), **options)
+    assert region.contains([[1, 0, 5], [0, 1, 5]]).tolist() == [True, False]
+    assert "a single value in 'x2'" in region.summary()

@@ -146,3 +146,17 @@ def test_the_oracle_keeps_the_blas_threads_that_askless_does_without():
     with threadpool_limits(2):
         label(lambda x: seen.append(threads()) or x.sum() > 1, budget=3)
         assert seen == [threads()] * 3 == [{2}] * 3
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [({}, "Give noise="), ({"workers": 3}, "fewer workers"), ({"noise": 0.01}, "a higher rate")],
+)
+def test_the_advice_on_a_flaky_oracle_fits_the_run(options, advice, tmp_path):
+    says = [True]
+    options |= {"journal": tmp_path / "j", "audit": 0}
+    askless.label(ROWS[:9, :1], lambda x: says[0], assume="convex", **options)
+    says[0] = False
+    with pytest.raises(askless.OracleFailed, match=advice) as caught:
+        askless.label(ROWS[:9, :1], lambda x: says[0], assume="convex", **options)
+    assert ("Give noise=" in str(caught.value)) == (advice == "Give noise=")

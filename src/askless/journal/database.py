@@ -57,7 +57,7 @@ class Database:
     def __init__(self, path: str | os.PathLike[str], exclusive: bool) -> None:
         self.path = Path(path)
         self._log = Path(f"{os.path.realpath(path)}-wal")
-        self._exclusive, self._logging = exclusive, False
+        self._exclusive, self._logging, self.has_failed = exclusive, False, False
         self._held_log: IO[bytes] | None = None
         self._snapshot: tempfile.TemporaryDirectory[str] | None = None
         self._writing = threading.RLock()
@@ -155,6 +155,7 @@ class Database:
         except OSError as error:
             raise InputError(f"the journal {self.path} cannot be read: {error}") from error
         except sqlite3.DatabaseError as error:
+            self.has_failed = True
             kind = getattr(error, "sqlite_errorname", "SQLITE_ERROR").split("_")[1]
             trouble = _TROUBLE.get(kind, _UNEXPECTED)
             if kind in ("BUSY", "IOERR") and _lacks_locks(self._log):

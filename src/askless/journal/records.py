@@ -126,6 +126,8 @@ class Task:
         parts: dict[str, Any] = {name: read(settings[name]) for name, read in _READERS.items()}
         if len(parts["columns"]) != parts["space"].width:
             raise ValueError("a task's columns and space differ")
+        if settings["row_count"] and not len(cells):
+            raise ValueError("a task has lost its rows")
         return cls(**settings | parts, rows=cells.reshape(-1, parts["space"].width))
 
     def lead_needed(self, question: int) -> int:

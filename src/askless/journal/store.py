@@ -86,6 +86,11 @@ class Journal:
         os.close(handle)
         return cls(path, exclusive=True)
 
+    @property
+    def has_failed(self) -> bool:
+        """Whether SQLite has refused a statement, so that the file may lack an answer."""
+        return self._db.has_failed
+
     def revision(self) -> int:
         """Changes whenever another process has written."""
         return self._db.run("PRAGMA data_version")[0][0]
@@ -196,8 +201,11 @@ class Journal:
     def _entry(self, task: Task, *row: Any) -> Entry:
         id, owner, purpose, text, lead, alone, withdrawn, replaces, lessons, stale_to = row
         stored, own = json.loads(text), owner == self._task_id
+        point = task.columns.restored(stored)
+        if own and np.isnan(point).any():  # it could never count as answered
+            raise ValueError(f"question {id} does not fit its task's columns")
         return Entry(
-            *(id, task.columns.restored(stored), Purpose(purpose), own, lead, alone > 0),
+            *(id, point, Purpose(purpose), own, lead, alone > 0),
             *(withdrawn > 0, replaces, lessons, stale_to or 0, stored),
         )
 
@@ -247,6 +255,8 @@ class Journal:
                 f"the journal {self.path} has format {version}, and this askless reads up to "
                 f"{FORMAT_VERSION}: upgrade askless"
             )
+        if tables and len(self._db.run("SELECT 1 FROM oracle")) != 1:
+            raise InputError(f"the journal {self.path} {DAMAGED} (it names no oracle)")
         return not tables
 
     def _adopt_format_1_id(self, oracle_id: str | None) -> None:

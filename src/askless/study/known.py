@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,13 +14,15 @@ from askless.errors import InputError
 from askless.journal import History, Purpose, Task
 from askless.points import Floats, key
 
+logger = logging.getLogger("askless")
+
 Known = tuple[Floats, Outcome]
 
 
 def read_known(known: Any, task: Task) -> list[Known]:
     """From (point, answer) pairs, from (points, answers), or from a table of results."""
     if not isinstance(known, list | tuple):
-        return tables.read_outcomes(tables.matching(known, task.columns), task.criteria)
+        return tables.read_outcomes(_usable(known, task), task.criteria)
     if len(known) == 2 and not all(map(_is_pair, known)):
         found = _from_two_sequences(known[0], known[1], task)
     else:
@@ -51,8 +54,18 @@ def told(answer: Any, task: Task, where: str) -> Outcome:
     return outcome
 
 
+def _usable(points: Any, task: Task) -> tables.Table:
+    table = tables.matching(points, task.columns, what="known")
+    if unused := table.row_count - len(table.values):
+        logger.warning(
+            "%d of the %d known rows are not used: they have an empty cell or an unknown level.",
+            *(unused, table.row_count),
+        )
+    return table
+
+
 def _from_two_sequences(points: Any, answers: Any, task: Task) -> list[tuple[Floats, Any]]:
-    table = tables.matching(points, task.columns)
+    table = _usable(points, task)
     if hasattr(answers, "columns") or isinstance(answers, Mapping):  # a column for each criterion
         names = list(getattr(answers, "columns", answers))
         rows = zip(*(answers[name] for name in names), strict=False)
