@@ -183,3 +183,8 @@ def test_bad_input_is_named_before_any_call(options, message):
     with pytest.raises(askless.InputError, match=message):
         askless.label(options.pop("rows"), oracle, **options)
     assert not oracle.asked
+
+
+def test_an_assumption_of_thousands_of_terms_is_refused():
+    with pytest.raises(askless.InputError, match="4,000 terms"):
+        askless.label([[0]], pytest.fail, assume=" & ".join(["convex"] * 4000))
