@@ -7,6 +7,7 @@ import hashlib
 import os
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from typing import Any
 
@@ -21,7 +22,7 @@ from askless.report.progress import progress
 from askless.results import Labels, Region, Result, display
 
 _SCRIPTS = ("chart.js", "values.js", "proofs.js", "lookup.js", "map.js", "progress.js", "rule.js")
-_SECONDS, _LEAST_SECONDS = 1.6, 0.3  # by default, areas get what the rest leaves of the first
+_SECONDS, _LEAST_SECONDS = 1.2, 0.25  # by default, areas get what the rest leaves of the first
 
 
 @one_thread
@@ -50,7 +51,10 @@ def write_report(
     start, findings = time.thread_time(), Findings.of(journal, result)
     tables.check_output(path, findings.inputs)
     outcome, evidence, data = findings.outcome, findings.evidence, dict[str, Any]()
-    rule = sections.rule(findings)
+    # Fitting inequalities takes as long as all the rest, so it runs beside it.
+    beside = ThreadPoolExecutor(1)
+    rule = beside.submit(sections.rule, outcome)
+    beside.shutdown(wait=False)
     if evidence is not None:
         scene, is_proved = findings.scene, not evidence.is_unshaped
         shown, point = scene.columns(columns, MOST_COLUMNS), scene.through(through)
@@ -67,7 +71,7 @@ def write_report(
             "rows": lookup.rows(findings),
             "map": picture(scene, shown, point, seconds),
             "audits": [at for at, entry in enumerate(findings.calls, 1) if entry.purpose.is_audit],
-            "files": rule["files"] if rule else {},
+            "files": (rule.result() or {}).get("files", {}),
         }
     script = "".join(map(_asset, _SCRIPTS)) if data else ""
     page = display.render(
@@ -77,7 +81,7 @@ def write_report(
         going_on=sections.going_on(findings, data.get("progress")),
         audit=sections.audit(findings),
         sets=sections.sets(findings),
-        rule=rule,
+        rule=rule.result(),
         data=data,
         style=_asset("page.css"),
         script=script,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 from askless.answers import Answer
@@ -141,11 +142,11 @@ def sets(findings: Findings) -> list[list[str]]:
     return [[result.items.labels[at] for at in chosen] for chosen in result.positions[:_LISTED]]
 
 
-def rule(findings: Findings) -> Section:
+def rule(result: object) -> Section:
     """Boxes or inequalities with every digit, and all of them: a part could hold a bad point."""
-    result = findings.outcome
     if not isinstance(result, Labels | Region) or not result.evidence.answers.any():
         return None
+    result = replace(result, evidence=replace(result.evidence))  # with a closure of its own
     width, files = result.evidence.space.width, {}
     elsewhere = {"words": "askless export writes them.", "text": "", "files": {}}
     try:

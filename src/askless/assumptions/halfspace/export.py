@@ -12,6 +12,7 @@ from askless.assumptions.halfspace.coordinates import Coordinates
 from askless.assumptions.halfspace.prove.closure import HalfspaceClosure
 from askless.assumptions.halfspace.prove.cone import Cone
 from askless.assumptions.halfspace.prove.slices import Slice
+from askless.assumptions.halfspace.switches import nested_counts
 from askless.assumptions.protocol import YES, Inequalities
 from askless.errors import InputError
 from askless.points import Floats, Indices
@@ -74,7 +75,9 @@ def inequalities(closure: HalfspaceClosure, max_rows: int, targets: Floats) -> I
         constant = np.flatnonzero(np.ptp(part.points, axis=0) == 0)
         part = part.within(constant, part.points[0]) or part
     options = [_from_ranges(part, max_rows, targets)]
-    if _share_held(options[0], targets) < _ENOUGH_HELD:
+    if counts := nested_counts(closure, max_rows, targets):
+        options.append(counts)
+    elif _share_held(options[0], targets) < _ENOUGH_HELD:
         # With few noes the rule's ranges are wide, and the hull of the yeses may hold more.
         with suppress(InputError):  # too many columns for a hull, or too few rows
             hull = Convex().closure(closure.space)

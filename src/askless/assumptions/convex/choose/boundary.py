@@ -87,24 +87,26 @@ class Boundary(Whitening):
         quadric = self._quadric
         return quadric if quadric and quadric.misfit < self.facets.planes.misfit - _CLEAR else None
 
-    def follow(self) -> None:
-        """Take in, one at a time, the answers past those already seen."""
+    def follow(self, every: int = 1) -> None:
+        """Take in the answers past those already seen, and refit after `every` so many."""
         view = self._view
         for at in range(self._seen, len(view.points)):
             if not self.space.flat.holds(view.points[at, None])[0]:
                 continue
             point, answer = self.whiten(view.points[at, None]), view.answers[at, None]
+            refit = at % every == 0
             self._sizes.learn(at, partial(_scores, self._shaped(), point))
             if self._hypograph is not None:
                 rivals = self._hypograph.planes, self.curve or self.facets.planes
                 own, rival = (_scores(model, point) for model in rivals)
                 self._hypograph_lead.update(own, rival, answer[0])
-                self._hypograph.add(point, view.headroom[at])
-            self.facets.add(point, answer)
+                self._hypograph.add(point, view.headroom[at], refit)
+            self.facets.add(point, answer, refit)
             self._fitted = np.append(self._fitted, at)
             if answer[0]:
                 self.yes_positions = np.append(self.yes_positions, at)
-            self._refit_rivals()
+            if refit:
+                self._refit_rivals()
         self._seen = len(view.points)
 
     def scores(self, whitened: Floats) -> Floats:

@@ -33,12 +33,13 @@ class Facets:
     def yeses(self) -> Floats:
         return self.generators[self.rays :, :-1]
 
-    def add(self, points: Floats, answers: Bools) -> None:
+    def add(self, points: Floats, answers: Bools, refit: bool = True) -> None:
         yeses = homogeneous(points[answers])
         self.generators = np.vstack([self.generators, yeses])
         self.planes.add(yeses, is_no=False)
         self._add_noes(points[~answers])
-        self._refit(2)
+        if refit:
+            self._refit(2)
 
     def gap(self, point: Floats) -> Floats:
         """From the nearest point of the hull of the yeses to this one."""

@@ -13,6 +13,7 @@ from askless.assumptions.protocol import Chooser, ClosureView, Guide, Pool
 from askless.points import Floats
 
 _EDGE_YESES = 128  # all pairs of these are compared
+_NARROW = 40  # columns
 _PROBES = 64  # about twice what an audit aims, since it drops those that are not forced
 
 
@@ -38,10 +39,12 @@ class ConvexGuide(Guide):
             return np.empty((0, boundary.space.width))
         edge = yeses[np.argsort(boundary.lean(boundary.unwhiten(yeses)))[:_EDGE_YESES]]
         first, second = np.triu_indices(len(edge), 1)
-        middles = 0.999 * (edge[first] + edge[second]) / 2 + 0.001 * yeses.mean(axis=0)
+        # In many columns, a point near an edge is very slow to prove.
+        inward, count = (0.001, _PROBES) if yeses.shape[1] <= _NARROW else (0.2, _PROBES // 8)
+        middles = (1 - inward) * (edge[first] + edge[second]) / 2 + inward * yeses.mean(axis=0)
         depth = np.abs(boundary.lean(boundary.unwhiten(middles)))
         promise = cdist(edge, edge)[first, second] / (depth + 0.1) * rng.uniform(0.5, 1, len(first))
-        return boundary.space.snap(boundary.unwhiten(middles[np.argsort(-promise)[:_PROBES]]))
+        return boundary.space.snap(boundary.unwhiten(middles[np.argsort(-promise)[:count]]))
 
     def _boundary(self) -> Boundary:
         """A model that depends on the answers alone: fitted in bulk to a round number of them."""

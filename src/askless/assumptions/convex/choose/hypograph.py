@@ -29,8 +29,8 @@ class Hypograph:
         self._facets = Facets(rays, *self._lifted(points, headroom))
         self.planes: Planes = self._facets.planes.cut(points.shape[1])
 
-    def add(self, points: Floats, headroom: Floats) -> None:
-        self._facets.add(*self._lifted(points, headroom))
+    def add(self, points: Floats, headroom: Floats, refit: bool) -> None:
+        self._facets.add(*self._lifted(points, headroom), refit)
         self.planes = self._facets.planes.cut(points.shape[1])
 
     def _lifted(self, points: Floats, headroom: Floats) -> tuple[Floats, Bools]:

@@ -18,6 +18,7 @@ from askless.assumptions.choosing.open_rows import OpenRows
 from askless.assumptions.convex.choose.boundary import Boundary
 from askless.assumptions.convex.prove.face import Face
 from askless.assumptions.convex.prove.hull import NEAR, Hull
+from askless.assumptions.convex.prove.simplex import Solutions
 from askless.assumptions.convex.subspace import Subspace
 from askless.assumptions.pool import Pool
 from askless.assumptions.protocol import NO, UNKNOWN, YES, ClosureView, Turn
@@ -25,6 +26,7 @@ from askless.points import Bools, Floats, Indices, key, sample_positions, take
 
 _SAMPLE = 2048  # rows that show how the table is spread
 _WORKING_ROWS = 4096  # so that no question costs a pass over the table
+_REFIT_SHARE = 192  # the model is refitted when the answers grow by one part in this
 _RESCORE_SHARE = 24  # the working rows are scored again when the answers grow by one part in this
 
 # These trade calls for time, and hold a question to a few milliseconds.
@@ -37,6 +39,7 @@ _LEVELS = (0.0, 1.8)  # of the score, from bold to safe, at which candidates are
 _PROGRESS = 0.25  # the worth of bringing the hull all but up to a row, beside forcing it
 _SURPRISE = 0.3  # the worth of the unexpected answer, which still lies near the boundary
 _CAUTION_RATE = 0.15  # see `_follow`
+_LEAST_ODDS = 0.1
 _FARTHEST = 12.0  # deviations along a ray
 
 
@@ -51,34 +54,49 @@ class LabelChooser:
         self._whitened, self._scores = self._boundary.whiten(like[:0]), np.empty(0)
         self._seen, self._scored_at = len(view.points), 0
         self._promises: dict[bytes, tuple[int, float]] = {}  # the verdict hoped for, and its chance
-        self._caution = 0.0
+        self._vertex_odds = 1.0  # of trying vertices too, which takes time and suits flat sides
+        self._caution, self._misses, self._trusts_gauges = 0.0, 0, True
         self._face = Face(subspace, view.points, self._boundary.yes_positions[:0])
 
     def propose(self, turn: Turn) -> Floats | None:
         self._follow()
-        while len(self._open.rows) or self._refill():
+        while len(self._open.rows) or self._refill(turn):
             target, verdict = self._target(turn)
-            group = self._group(target, verdict)
-            is_open = self._view.infer(self._open.rows[group], verdict) == UNKNOWN
-            is_open &= turn.allows(self._open.rows[group])
-            rows, whitened = self._open.rows[group[is_open]], self._whitened[group[is_open]]
+            group, hull = self._group(target, verdict), self._face.hull
+            rows, facets = self._open.rows[group], None
+            if hull is not None and verdict == YES:
+                facets = hull.search(rows[:, self._subspace.axes], 1 - NEAR)
+            is_open = self._still_open(rows, verdict, facets) & turn.allows(rows)
+            whitened = self._whitened[group[is_open]]
             self._keep(np.delete(np.arange(len(self._scores)), group[~is_open]))
             if not is_open[0]:
-                if not is_open.any():
+                self._misses += 1
+                if self._misses * _NEIGHBOURS > len(self._scores):  # now cheaper all at once
                     self._keep(self._open.still_open())
-                continue
-            if not self._boundary.has_yes:
+                    self._misses = 0
+            elif not self._boundary.has_yes:
                 return self._first_yes(rows[0], turn)
-            if not turn.may_synthesize or self._face.hull is None:
+            elif not turn.may_synthesize or hull is None:
                 return rows[0]
-            return self._stand_in(self._face.hull, rows, whitened, verdict, turn)
+            else:
+                facets = None if facets is None else facets.only(is_open)
+                return self._stand_in(hull, rows[is_open], whitened, facets, turn)
         return None
+
+    def _still_open(self, rows: Floats, verdict: int, facets: Solutions | None) -> Bools:
+        """Gauges tell for most likely yeses. A row that is dropped in error returns in a second
+        visit, which takes the closure's word alone."""
+        if facets is None or not self._trusts_gauges:
+            return self._view.infer(rows, verdict) == UNKNOWN
+        is_open, touching = facets.cost > 1, np.abs(facets.cost - 1) <= NEAR
+        is_open[touching] = self._view.infer(rows[touching], YES) == UNKNOWN
+        return is_open
 
     def _follow(self) -> None:
         """The best-looking candidate is where the model errs most. So scores are lowered by a
         running total of the answers that were promised and not delivered."""
         view, boundary = self._view, self._boundary
-        boundary.follow()
+        boundary.follow(every=1 + self._seen // _REFIT_SHARE)
         for point, is_yes in zip(
             view.points[self._seen :], view.answers[self._seen :], strict=True
         ):
@@ -91,8 +109,11 @@ class LabelChooser:
         if self._seen > self._scored_at + min(self._scored_at // _RESCORE_SHARE, 16):
             self._scores, self._scored_at = boundary.scores(self._whitened), self._seen
 
-    def _refill(self) -> bool:
-        self._whitened = self._boundary.whiten(self._open.fill(_WORKING_ROWS))
+    def _refill(self, turn: Turn) -> bool:
+        if not len(self._open.fill(_WORKING_ROWS, turn.allows)) and self._trusts_gauges:
+            self._open, self._trusts_gauges = OpenRows(self._pool, self._rng, _WORKING_ROWS), False
+            self._open.fill(_WORKING_ROWS, turn.allows)
+        self._whitened = self._boundary.whiten(self._open.rows)
         self._scores = self._boundary.scores(self._whitened)
         return len(self._scores) > 0
 
@@ -136,17 +157,19 @@ class LabelChooser:
         return point[0] if is_new else row
 
     def _stand_in(
-        self, hull: Hull, rows: Floats, whitened: Floats, verdict: int, turn: Turn
+        self, hull: Hull, rows: Floats, whitened: Floats, facets: Solutions | None, turn: Turn
     ) -> Floats:
-        """The best question for the target, `rows[0]`, which may be the target itself."""
+        """The best question for the target, `rows[0]`. Likely yeses come with their `facets`."""
         boundary, space, axes = self._boundary, self._boundary.space, self._subspace.axes
+        verdict = NO if facets is None else YES
         candidates = self._on_rays(whitened, verdict)
-        facets = hull.search(rows[:, axes]) if verdict == YES else None
-        if facets is not None:
+        on_rays = len(candidates)
+        if facets is not None and self._rng.random() < self._vertex_odds:
             outward = boundary.backward[:, axes] @ (facets.normals / hull.scale).T
             candidates = np.vstack([candidates, self._vertices(whitened[0], outward.T)])
         points = space.snap(boundary.unwhiten(candidates))
-        points = np.vstack([rows[:1], points[turn.allows(points)]])
+        allowed = np.flatnonzero(turn.allows(points))
+        points = np.vstack([rows[:1], points[allowed]])
         scores = verdict * boundary.scores(boundary.whiten(points))
         chances = ndtr(scores - self._caution)
         own = ndtr(verdict * boundary.scores(whitened))
@@ -173,6 +196,11 @@ class LabelChooser:
         values = chances[best] * (gains @ np.append(1.0, own[1:])) + (1 - chances[best]) * _SURPRISE
         values[0] = 1 + own[0] * gains[0] @ own
         choice = best[values.argmax()]
+        if len(candidates) > on_rays:
+            won = choice > 0 and allowed[choice - 1] >= on_rays
+            self._vertex_odds = min(
+                1.0, max(_LEAST_ODDS, self._vertex_odds * (2.0 if won else 0.8))
+            )
         if choice:
             self._promises[key(points[choice])] = verdict, chances[choice]
         return points[choice]

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import ConvexHull, QhullError
 
 from askless.points import Floats, Indices
@@ -19,7 +20,9 @@ from askless.points import Floats, Indices
 Gauge = Callable[[Floats], tuple[Floats, Floats]]  # points -> their gauges, and its gradients
 
 _MOST_VERTICES = 12_000  # no plane is added past this
-_VERTEX_BUDGET = 600_000  # over all steps: bounds the time in many columns
+_REMEASURED = 0.2  # the share of the vertices that each step measures again
+_VERTEX_BUDGET = 100_000  # over all steps, which holds a fit to about a second
+_FEW_COLUMNS, _WIDER_BUDGET = 6, 6  # more columns have far more vertices, and take this much longer
 _MOST_STEPS = 240
 _CLOSE_ENOUGH = 1.001
 _SHAKE = 1e-6  # no two planes meet a third in just the same place, so each vertex has one basis
@@ -33,10 +36,13 @@ class Polytope:
     planes: Floats  # the walls first
     bases: Indices  # for each vertex, the planes that meet there
     vertices: Floats
-    walls: int = 0
+    walls: int
+    names: NDArray[np.uint64]  # random, and kept by a plane as it moves
 
     @classmethod
-    def of(cls, planes: Floats, walls: int = 0) -> Polytope | None:
+    def of(
+        cls, planes: Floats, walls: int, names: NDArray[np.uint64] | None = None
+    ) -> Polytope | None:
         """Without its idle planes, other than walls. None if it is not bounded."""
         if planes.shape[1] == 1:
             bases = np.array([planes.argmin(axis=0), planes.argmax(axis=0)])
@@ -52,15 +58,19 @@ class Polytope:
                 return None
             bases, vertices = dual.simplices, dual.equations[:, :-1] / -dual.equations[:, -1:]
         used = np.union1d(np.arange(walls), bases)
-        return cls(planes[used], used.searchsorted(bases), vertices, walls)
+        known = 0 if names is None else len(names)
+        rng = np.random.default_rng(0 if names is None else names)
+        fresh = rng.integers(1 << 63, size=len(planes) - known, dtype=np.uint64)
+        names = fresh if names is None else np.append(names, fresh)
+        return cls(planes[used], used.searchsorted(bases), vertices, walls, names[used])
 
     @property
     def free(self) -> Floats:
         return self.planes[self.walls :]
 
     def moved(self, free: Floats) -> Polytope | None:
-        """The same walls with these other planes."""
-        return Polytope.of(np.vstack([self.planes[: self.walls], free]), self.walls)
+        """The same walls with the other planes moved, and perhaps more after them."""
+        return Polytope.of(np.vstack([self.planes[: self.walls], free]), self.walls, self.names)
 
     def is_complete(self, tolerance: float) -> bool:
         """Whether each vertex is one, and each edge from it ends at another: so none is missing."""
@@ -72,6 +82,31 @@ class Polytope:
         return bool(paired and max(heights.max() - 1, 1 - meeting.min()) <= tolerance)
 
 
+class _Gauges:
+    """Remembers each vertex's facet of the hull, which changes little while its planes move little.
+
+    A gauge from an old facet errs low, so the vertices that stick out most are measured again.
+    """
+
+    def __init__(self, gauge: Gauge, rng: np.random.Generator) -> None:
+        self._gauge, self._rng = gauge, rng
+        self._keys, self._normals = np.zeros(1, dtype=np.uint64), np.zeros((1, 1))
+
+    def of(self, polytope: Polytope, share: float) -> tuple[Floats, Floats]:
+        """Measures new vertices, and this share of the others: the furthest, and random ones."""
+        vertices, keys = polytope.vertices, polytope.names[polytope.bases].sum(axis=1)
+        at = np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1)
+        normals = self._normals[at] + 0 * vertices
+        gauges = np.einsum("vd,vd->v", normals, vertices)
+        due = (self._keys[at] != keys) | (self._rng.random(len(keys)) < share / 2)
+        due |= gauges > np.quantile(gauges, 1 - share / 2)
+        if due.any():
+            gauges[due], normals[due] = self._gauge(vertices[due])
+        order = np.argsort(keys)
+        self._keys, self._normals = keys[order], normals[order]
+        return np.maximum(gauges, 0.01), normals
+
+
 def fit(
     gauge: Gauge, targets: Floats, walls: Floats, most_planes: int, rng: np.random.Generator
 ) -> Polytope | None:
@@ -81,19 +116,23 @@ def fit(
     polytope = Polytope.of(np.vstack([walls, simplex / (100 * size)]), len(walls))
     if polytope is None:
         return None
+    gauges = _Gauges(gauge, rng)
     for _ in range(3 * most_planes):
-        cut = _cut(polytope, gauge, most_planes, rng)
+        cut = _cut(polytope, gauges, most_planes, rng)
         if cut is polytope:
             break
         polytope = cut
-    return polytope.moved(_descend(polytope, gauge, targets, most_planes, rng))
+    polytope = _descend(polytope, gauges, targets, most_planes, rng)
+    return polytope.moved(polytope.free * gauge(polytope.vertices)[0].max())
 
 
-def _cut(polytope: Polytope, gauge: Gauge, most_planes: int, rng: np.random.Generator) -> Polytope:
+def _cut(
+    polytope: Polytope, known: _Gauges, most_planes: int, rng: np.random.Generator
+) -> Polytope:
     """Cut off the vertex that sticks out furthest, if a plane is to spare."""
     if len(polytope.planes) >= most_planes or len(polytope.vertices) > _MOST_VERTICES:
         return polytope
-    gauges, normals = gauge(polytope.vertices)
+    gauges, normals = known.of(polytope, 0.0)
     if gauges.max() < _CLOSE_ENOUGH:
         return polytope
     normal = normals[gauges.argmax()] + _SHAKE * rng.standard_normal(normals.shape[1])
@@ -101,23 +140,24 @@ def _cut(polytope: Polytope, gauge: Gauge, most_planes: int, rng: np.random.Gene
 
 
 def _descend(
-    polytope: Polytope, gauge: Gauge, targets: Floats, most_planes: int, rng: np.random.Generator
-) -> Floats:
-    """Gradient steps with momentum, each plane at its own pace. Returns the best free planes."""
-    steps = min(_MOST_STEPS, 1 + _VERTEX_BUDGET // len(polytope.vertices))
-    best, best_share = polytope.free, -1.0
+    polytope: Polytope, known: _Gauges, targets: Floats, most_planes: int, rng: np.random.Generator
+) -> Polytope:
+    """Gradient steps with momentum, each plane at its own pace. Returns the best, unscaled."""
+    budget = _VERTEX_BUDGET * (1 if targets.shape[1] <= _FEW_COLUMNS else _WIDER_BUDGET)
+    steps = min(_MOST_STEPS, 1 + budget // len(polytope.vertices))
+    best, best_share = polytope, -1.0
     momentum: Floats = np.zeros((0, 0))
     for rate, softness in zip(
         np.geomspace(*_RATES, steps), np.geomspace(*_SOFTNESS, steps), strict=True
     ):
         if not len(polytope.free):
             break
-        gauges, normals = gauge(polytope.vertices)
+        gauges, normals = known.of(polytope, _REMEASURED)
         planes = polytope.free * gauges.max()
         heights = targets @ planes.T
         share = np.mean(heights.max(axis=1) <= 1) - 1e-6 * np.mean(heights.max(axis=1))
         if share > best_share:
-            best, best_share = planes, share
+            best, best_share = polytope, share
         slope = _target_slope(targets, heights) + _vertex_slope(polytope, gauges, normals, softness)
         if momentum.shape != slope.shape:
             momentum, energy = np.zeros(slope.shape), (slope**2).sum(axis=1)
@@ -127,7 +167,7 @@ def _descend(
         moved = planes - pace[:, None] * momentum + _SHAKE * rng.standard_normal(planes.shape)
         polytope = polytope.moved(moved) or polytope
         if len(polytope.free) < len(planes):
-            momentum, polytope = np.zeros((0, 0)), _cut(polytope, gauge, most_planes, rng)
+            momentum, polytope = np.zeros((0, 0)), _cut(polytope, known, most_planes, rng)
     return best
 
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from askless.assumptions.convex.check import HullProofs
@@ -11,10 +14,12 @@ from askless.assumptions.convex.prove.simplex import furthest
 from askless.assumptions.convex.subspace import Subspace
 from askless.assumptions.convex.whitening import Whitening
 from askless.assumptions.protocol import NO, UNKNOWN, YES, Closure, Proof, Verdicts
-from askless.points import Bools, Floats, Indices, blocks
+from askless.points import Bools, Floats, Indices
 
-_BLOCK_CELLS = 1 << 20  # the more points a solve takes, the more pivots they share
+_THREADS = min(4, os.cpu_count() or 1)
+_BLOCK_CELLS = 1 << 19  # the more points a solve takes, the more pivots they share
 _FEW_YESES = 256  # dropping the inner ones of so few saves less than it costs
+_FEW_POINTS = 256  # among more, nearly every no has one to shadow
 _DIRECTIONS = 2048  # enough to rank the few dozen yeses that an audit has calls for
 
 
@@ -49,10 +54,19 @@ class ConvexClosure(Closure):
 
     def _infer(self, points: Floats, only: int | None) -> Verdicts:
         verdicts = np.zeros(len(points), dtype=np.int8)
-        for span, block in blocks(points, _BLOCK_CELLS):
+
+        def settle(span: slice) -> None:
             found = verdicts[span]
             for verdict in (YES, NO) if only is None else (only,):
-                found[self._search(block, found == UNKNOWN, verdict).proved] = verdict
+                found[self._search(points[span], found == UNKNOWN, verdict).proved] = verdict
+
+        size = _BLOCK_CELLS // points.shape[1]
+        if len(points) <= size:
+            settle(slice(None))
+            return verdicts
+        self.whole(len(points))  # pruned once, before the threads share it
+        with ThreadPoolExecutor(_THREADS) as threads:  # NumPy lets go of the interpreter
+            list(threads.map(settle, (slice(at, at + size) for at in range(0, len(points), size))))
         return verdicts
 
     def certify(self, points: Floats, verdicts: Verdicts) -> list[HullProofs]:
@@ -67,8 +81,17 @@ class ConvexClosure(Closure):
         if verdict == YES:
             search.find_yeses(whole, usable[wanted[usable]])
         else:
-            search.find_noes(whole, self._noes, usable[wanted[usable]])
+            chosen = usable[wanted[usable]]
+            search.find_noes(whole, self._noes_near(points, chosen), chosen)
         return search
+
+    def _noes_near(self, points: Floats, chosen: Indices) -> Indices:
+        """A no shadows no point short of a plane that passes between it and the yeses."""
+        if self._separated < len(self.points) or len(chosen) > _FEW_POINTS:
+            return self._noes
+        slopes, limits, some = self._planes[:, :-1], self._planes[:, -1:], points[chosen].T
+        heights = slopes @ some + 1e-9 * np.abs(slopes) @ np.abs(some)  # errs toward trying
+        return self._noes[(heights >= limits).any(axis=1)]
 
     def _explain(self, point: Floats, verdict: int) -> Proof:
         if not (certificate := self.certify(point[None], np.array([verdict], dtype=np.int8))):

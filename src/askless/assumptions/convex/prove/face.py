@@ -15,6 +15,7 @@ from askless.assumptions.convex.prove.hull import ANY_AXIS, NOTHING, THINNEST, H
 from askless.assumptions.convex.subspace import Subspace
 from askless.points import Floats, Indices, extent
 
+_PRUNED_COLUMNS = 16  # with more, nearly every yes is a vertex, and finding out is slow
 _ON_SPAN = 1e-7  # in scales. It errs toward trying a proof
 
 
@@ -38,7 +39,7 @@ class Face:
 
     def without_inner(self) -> Face:
         """The same hull from fewer yeses."""
-        if self.hull is None:
+        if self.hull is None or len(self.subspace.axes) > _PRUNED_COLUMNS:
             return self
         outer = np.isin(np.arange(len(self.positions)), self.hull.outer())
         inner = np.append(self.inner, self.positions[~outer])

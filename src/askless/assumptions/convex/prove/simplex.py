@@ -11,6 +11,7 @@ pivots share one *node*, with one inverse and one pass over the generators.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from askless.points import Bools, Floats, Indices
 _OPTIMAL = 1e-11  # a generator that gains less does not enter: the cost errs high
 _LEAST_PIVOT = 1e-11  # a smaller entry is rounding noise
 _PRICING_CELLS, _PRICING_COLUMNS = 1 << 15, 2048  # a block of gains stays in the processor's cache
+_FEW_GENERATORS, _FEW_PLANES = 256, 32  # with fewer, single precision saves nothing
 _PIVOTS_PER_COLUMN = 40  # ten times the usual need; a solve that is cut short errs high
 
 
@@ -35,6 +37,9 @@ class Solutions:
     normals: Floats
     cost: Floats
     floor: Floats
+
+    def only(self, kept: Bools) -> Solutions:
+        return Solutions(*(values[kept] for values in vars(self).values()))
 
     def put(self, where: Indices, others: Solutions) -> None:
         for name, values in vars(self).items():
@@ -62,6 +67,7 @@ def solve(
         *np.empty((2, count)),
     )
     prices = np.ascontiguousarray((generators * np.append(np.ones(width), -1.0)).T)
+    rough = prices.astype(np.float32) if len(generators) > _FEW_GENERATORS else None
     costs = np.append(generators[:, -1], 1.0)
     first_direction = int(generators[:, -1].sum())
     inverses = np.asarray(np.linalg.inv(generators[bases, :-1]), dtype=np.float64)
@@ -70,7 +76,7 @@ def solve(
     for pivots_left in range(_PIVOTS_PER_COLUMN * (width + 2), -1, -1):
         basic_costs = costs.take(bases)
         normals = np.einsum("mde,me->md", inverses, basic_costs)
-        entering, gain, bounded = _price(normals, prices, first_direction)
+        entering, gain, bounded = _price(normals, prices, rough, first_direction)
         vectors = generators.take(entering, axis=0)[:, :-1]
         if apexes is not None:
             apex_gain = np.einsum("md,md->m", normals, apexes) - 1
@@ -104,16 +110,29 @@ def solve(
     return solved
 
 
-def _price(normals: Floats, prices: Floats, first_direction: int) -> tuple[Indices, Floats, Bools]:
+def _price(
+    normals: Floats, prices: Floats, rough: Any, first_direction: int
+) -> tuple[Indices, Floats, Bools]:
     """The generator furthest beyond each plane, how far, and whether no direction crosses it."""
     planes = np.ones((len(normals), len(prices)))
     planes[:, :-1] = normals
-    entering, gain = furthest(planes, prices)
+    if rough is None or len(planes) < _FEW_PLANES:
+        entering, gain = furthest(planes, prices)
+    else:
+        # Single precision is twice as quick. Any generator that gains may enter, but only double
+        # precision can show that none does.
+        entering = furthest(planes.astype(np.float32), rough)[0]
+        gain = np.einsum("md,dm->m", planes, prices.take(entering, axis=1))
+        error = 2e-6 * (np.abs(planes) @ np.abs(prices).max(axis=1))
+        unsure = np.flatnonzero(~(gain > 100 * error))
+        entering[unsure], gain[unsure] = furthest(planes[unsure], prices)
+        error[unsure] = 0
+        gain += error
     crossing = (prices[:, first_direction:].T @ planes.T).max(axis=0, initial=0)
     return entering, gain, crossing <= _OPTIMAL
 
 
-def furthest(rows: Floats, columns: Floats) -> tuple[Indices, Floats]:
+def furthest(rows: Any, columns: Any) -> tuple[Indices, Floats]:
     """The place and value of the greatest entry in each row of `rows @ columns`."""
     places, values = np.zeros(len(rows), dtype=np.intp), np.full(len(rows), -np.inf)
     for first in range(0, columns.shape[1], _PRICING_COLUMNS):

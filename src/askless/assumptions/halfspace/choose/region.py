@@ -11,7 +11,7 @@ from askless.assumptions.halfspace.choose import synthesis
 from askless.assumptions.halfspace.choose.belief import Forecast, Forecaster
 from askless.assumptions.halfspace.coordinates import Coordinates
 from askless.assumptions.protocol import ClosureView, Turn
-from askless.points import Floats, sample_positions
+from askless.points import Floats, distinct, sample_positions
 
 _DRAWS = 256  # points like the targets for each question, of which the nearest show the doubt
 _SLID = 8  # of those, how many are slid onto the plane: more save no calls
@@ -43,7 +43,10 @@ class RegionChooser:
         near = np.argsort(np.abs(scores))[: max(32, 4 * coords.size)]
         focus = forecast.focus(bearings[near], 1.0)
         for aim, vectors in self._candidates(forecast, focus, drawn[near[:_SLID]]):
-            points = synthesis.appraise(coords, aim, focus, vectors)[0][:_DRAWS]
+            points = synthesis.appraise(coords, aim, focus, vectors)[0]
+            if len(points) > _DRAWS:  # on a coarse grid, the best may be copies of a few answers
+                points = points[distinct(points)]
+                points = points[turn.allows(points)][:_DRAWS]
             scores = forecast.place(coords.vectors(points))[0]
             if (point := synthesis.first_open(self._closure, turn, points, scores)) is not None:
                 return point
