@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Final
 
@@ -126,7 +127,12 @@ class Closure(ABC):
 
 
 class ClosureView:
-    """A live window on a closure. Nothing that can be done through it changes a verdict."""
+    """A live window on a closure. Nothing that can be done through it changes a verdict.
+
+    A layer's guide may set `neighbours`, which scores points by what related closures have seen.
+    """
+
+    neighbours: Callable[[Floats], Floats] | None = None
 
     def __init__(self, closure: Closure) -> None:
         self.__closure = closure

@@ -122,8 +122,9 @@ class Chooser:
         slots = np.minimum(-count % every + (every - 1) * np.arange(len(remote)), len(order))
         return Outlook(
             ranking=np.insert(numbers[order], slots, remote),
-            wrong=float(stands_for @ doubts),
-            mended=float((doubts * copies)[order[:8]].sum() / 8),
+            # A doubt is a tail's area, so it errs more the further out in the tail it is.
+            wrong=float(stands_for @ doubts) * estimate.calibration**2,
+            mended=float((doubts * copies)[order[:8]].sum() / 8) * estimate.calibration,
             rarer=max(shortlist.rarer, 1.0) * two_sided,
         )
 

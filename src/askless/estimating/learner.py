@@ -16,7 +16,9 @@ from askless.points import Floats
 
 _OPENING = 8  # answers before the first fit
 _STEP_SHARE = 16  # a step comes when the answers have grown by one part in this many
-_REVIEW_GROWTH = 1.3
+_REVIEW_GROWTH = 1.3  # models are tuned again when the answers have grown by this factor
+_MEMORY = 0.97  # of the record of errors, for each answer
+_PRIOR_ERRORS = 1.0  # so that a short record says little
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +42,21 @@ class Reply:
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """A committee for each criterion, which has seen the first `count` replies."""
+    """A committee for each criterion, which has seen the first `count` replies.
+
+    `expected` and `made` are the errors that earlier estimates lately expected on new answers, and
+    those that they made.
+    """
 
     count: int = 0
     committees: tuple[Committee, ...] = ()
+    expected: float = 0.0
+    made: float = 0.0
+
+    @property
+    def calibration(self) -> float:
+        """The factor by which its doubts have lately been too large."""
+        return min(1.0, (self.made + _PRIOR_ERRORS) / (self.expected + _PRIOR_ERRORS))
 
     def chance(self, rows: Features) -> Floats:
         """The chance of a yes."""
@@ -98,4 +111,9 @@ class Learner:
             committee.refit(rows[known], column[known], review)
             for committee, column, known in zip(before, headroom, ~np.isnan(headroom), strict=True)
         ]
-        return Estimate(count, tuple(after))
+        new = self.replies[estimate.count : count]
+        chances = estimate.chance(rows[estimate.count :]).round(6)
+        missed = np.count_nonzero((chances > 0.5) != [reply.is_yes for reply in new])
+        kept = _MEMORY ** len(new)
+        expected = kept * estimate.expected + float(np.minimum(chances, 1 - chances).sum())
+        return Estimate(count, tuple(after), expected, kept * estimate.made + int(missed))

@@ -123,7 +123,9 @@ class Planner:
         if draws_left < self._least_draws and outlook.wrong > 0.5:
             return False
         width = self._learner.encode.width
-        return stopping.has_learned_enough(outlook, count, width, self._allowed, self._least_draws)
+        measured = any(np.isfinite(reply.headroom).any() for reply in self._learner.replies[-1:])
+        goal = self._allowed, self._least_draws
+        return stopping.has_learned_enough(outlook, count, width, *goal, measured)
 
     def labels(self) -> tuple[Bools, int]:
         """For each row, and the most rows of the table on which they may be wrong.

@@ -132,6 +132,7 @@ class Evidence:
                 proof.criterion or [*self.named_criteria, None][self.failing(point[None])[0]]
             )
         cited = self.cite(closure.points[proof.positions])
+        cited = replace(cited, by_criterion=len(self.named_criteria) > 1)
         return replace(cited, label=LABELS[verdict], weights=proof.weights, criterion=criterion)
 
     @cached_property

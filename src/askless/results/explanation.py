@@ -32,6 +32,7 @@ class Explanation:
     weights: Floats | None = None
     criterion: str | None = None
     estimated: bool = False
+    by_criterion: bool = False
     reason: str = "the answers so far do not force it"
 
     @property
@@ -44,7 +45,15 @@ class Explanation:
             return f"unknown: {self.reason}"
         heading = self.label + (f" (it fails {self.criterion})" if self.criterion else "")
         how = "estimated and not proved. The nearest answers" if self.estimated else "forced by"
-        return "\n".join([f"{heading}, {how}:", *self.lines()])
+        lines = [f"{heading}, {how}:", *self.lines()]
+        if (
+            self.label == "yes"
+            and not self.estimated
+            and not self.answers.all()
+            and self.by_criterion
+        ):
+            lines.append("Each criterion has its own proof, in which a no may count as a pass.")
+        return "\n".join(lines)
 
     def lines(self) -> list[str]:
         lines = []

@@ -60,7 +60,7 @@ def labels_found(facts: Facts) -> str:
     text = text.format(assumption(facts), **facts) + ")."
     if facts["gaps"]:
         text += f" Of the unknown, {facts['gaps']:,} had an empty cell."
-    if fails := [f"{count:,} {name}" for name, count in facts["fails"].items() if count]:
+    if fails := [f"{name} ({count:,})" for name, count in facts["fails"].items() if count]:
         text += f" The criterion that each no is known to fail: {listed(fails)}."
     return text
 

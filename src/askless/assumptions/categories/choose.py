@@ -9,6 +9,7 @@ import numpy as np
 
 from askless.assumptions.categories.check import by_combination
 from askless.assumptions.categories.prove import CategoriesView
+from askless.assumptions.categories.sharing import SharedModel
 from askless.assumptions.choosing.default import DefaultGuide, guide_of
 from askless.assumptions.choosing.jitter import jittered
 from askless.assumptions.choosing.rota import Rota
@@ -17,6 +18,8 @@ from askless.assumptions.wrapping import InnerPool
 from askless.points import Bools, Floats, Indices, in_turns, sample_positions, take
 
 _SAMPLE = 128  # points on which a combination's progress is judged
+_MOST_SHARING = 64  # combinations; with more, one model of them all is slow and tells little
+_LIKE = 4096  # rows that show how the table is spread
 _PROBED = 16  # combinations; an audit has too few aimed calls to reach more
 _SHORTEST_STINT = 8  # questions; starting an inner chooser can cost as much as asking a few
 
@@ -25,7 +28,19 @@ class CategoriesGuide(Guide):
     def __init__(self, view: CategoriesView, inner: Assumption) -> None:
         assert view.space.combinations is not None
         self.view, self.combinations = view, view.space.combinations
-        self.within: Callable[[int], Guide] = cache(lambda at: guide_of(inner, view.within(at)))
+        self.within: Callable[[int], Guide] = cache(lambda at: guide_of(inner, self._sharing(at)))
+        self._shared: SharedModel | None = None
+
+    def share(self, like: Floats) -> None:
+        """Let the guides that are made from now on consult the answers in other levels."""
+        if 1 < len(self.combinations.codes) <= _MOST_SHARING:
+            self._shared = SharedModel(self.view, take(like, sample_positions(len(like), _LIKE)))
+
+    def _sharing(self, combination: int) -> ClosureView:
+        view, whole = self.view.within(combination), self.combinations.whole
+        if (shared := self._shared) is not None:
+            view.neighbours = lambda values: shared.scores(whole(combination, values))
+        return view
 
     def answer_counts(self, kept: Bools | slice = slice(None)) -> Indices:
         found = self.combinations.of(self.view.points[kept])
@@ -41,6 +56,7 @@ class CategoriesGuide(Guide):
     def label_chooser(self, pool: Pool, rng: np.random.Generator) -> Chooser:
         if not self.view.space.parts:  # with no other column, nothing is inferred
             return DefaultGuide(self.view).label_chooser(pool, rng)
+        self.share(pool.rows)
         return _Labelling(self, pool, rng).chooser
 
     def region_chooser(self, targets: Floats, rng: np.random.Generator) -> Chooser:

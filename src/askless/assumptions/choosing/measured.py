@@ -2,8 +2,8 @@
 
 The model is a warped Gaussian process (Snelson and others, "Warped Gaussian Processes"). The warp
 keeps the sign, and straightens a probability, a delay or a heavy tail. A value that is cut off says
-only "at least this far". Leave-one-out errors tell
-whether the sizes mean anything. Nothing here proves a label.
+only "at least this far". Leave-one-out errors tell whether the sizes mean anything. Nothing here
+proves a label.
 """
 
 from __future__ import annotations
@@ -28,14 +28,8 @@ _MOST = 384  # answers in one model: a fit costs their cube
 _RECENT = 16  # answers that make up the recent record
 _RETUNE_GROWTH = 1.4
 _TRUSTED_SKILL = 0.4
-_POLES = (
-    np.inf,
-    1.5,
-    1.1,
-    1.02,
-    1.003,
-    1.0001,
-)  # where a logarithmic warp ends, over the furthest value
+# Where a logarithmic warp ends, as a multiple of the furthest value.
+_POLES = (np.inf, 1.5, 1.1, 1.02, 1.003, 1.0001)
 _LOG_NOISE, _LOG_NOISE_SPREAD = -9.0, 5.0  # the prior of the noise's variance
 
 
@@ -56,9 +50,6 @@ class HeadroomModel:
     def trusted(self) -> bool:
         return self.skill >= _TRUSTED_SKILL
 
-    def mean(self, points: Floats) -> Floats:
-        return self.posterior.mean(points)
-
     def predict(self, points: Floats) -> tuple[Floats, Floats]:
         """The mean and the standard deviation, which is widened if recent errors were larger."""
         means, variances = self.posterior.predict(points)
@@ -67,13 +58,6 @@ class HeadroomModel:
     def chance(self, points: Floats) -> Floats:
         """The chance of passing."""
         return probit.chance(np.divide(*self.predict(points)))
-
-    def slopes(self, points: Floats) -> Floats:
-        """The gradient of the mean at each point."""
-        moves = 1e-4 * np.eye(points.shape[1])
-        around = np.concatenate([points[:, None] + moves, points[:, None] - moves])
-        ahead, behind = self.mean(around.reshape(-1, len(moves))).reshape(2, *points.shape)
-        return (ahead - behind) / 2e-4
 
 
 class Measured:

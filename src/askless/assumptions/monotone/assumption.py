@@ -133,6 +133,8 @@ class Monotone(Assumption):
 
 
 def _direction(value: object, where: str) -> int:
+    if isinstance(value, str) and value.lower() in ("up", "down"):
+        return 1 if value.lower() == "up" else -1
     # False would read as "no claim" where its writer meant "down".
     if isinstance(value, Real) and not isinstance(value, bool) and value in (1, -1, 0):
         return int(float(value))

@@ -12,10 +12,9 @@ import numpy as np
 from scipy.optimize import nnls
 from scipy.special import ndtr
 
-from askless.assumptions.choosing.sizes import Lead, Sizes
+from askless.assumptions.choosing.rival import Lead, Rival
 from askless.assumptions.convex.check import homogeneous
-from askless.assumptions.convex.choose.facets import Facets
-from askless.assumptions.convex.choose.hypograph import Hypograph
+from askless.assumptions.convex.choose.facets import Facets, Hypograph
 from askless.assumptions.convex.choose.planes import Planes
 from askless.assumptions.convex.choose.quadric import Quadric
 from askless.assumptions.convex.prove.face import Face
@@ -67,7 +66,7 @@ class Boundary(Whitening):
         self._may_curve = not len(rays) and 2 < size <= _CURVED_COLUMNS + 1
         self._quadric: Quadric | None = None
         self._hypograph: Hypograph | None = None
-        self._sizes, self._hypograph_lead = Sizes(view, len(points)), Lead()
+        self._rival, self._hypograph_lead = Rival(view, len(points)), Lead()
         self._refit_rivals()
         self.walls = self._outer_walls(self.facets.yeses if like is None else self.whiten(like))
 
@@ -79,7 +78,7 @@ class Boundary(Whitening):
     def planes(self) -> Planes | None:
         """The planes in use, or None if a smooth model does better."""
         model = self._shaped()
-        return model if isinstance(model, Planes) and self._sizes.model is None else None
+        return model if isinstance(model, Planes) and not self._rival.leads else None
 
     @property
     def curve(self) -> Quadric | None:
@@ -95,7 +94,7 @@ class Boundary(Whitening):
                 continue
             point, answer = self.whiten(view.points[at, None]), view.answers[at, None]
             refit = at % every == 0
-            self._sizes.learn(at, partial(_scores, self._shaped(), point))
+            self._rival.learn(at, partial(_scores, self._shaped(), point))
             if self._hypograph is not None:
                 rivals = self._hypograph.planes, self.curve or self.facets.planes
                 own, rival = (_scores(model, point) for model in rivals)
@@ -111,8 +110,8 @@ class Boundary(Whitening):
 
     def scores(self, whitened: Floats) -> Floats:
         """In deviations: the chance of a yes is `ndtr(score)`."""
-        if self._sizes.model is not None:
-            return self._sizes.scores(self.unwhiten(whitened))
+        if self._rival.leads:
+            return self._rival.scores(self.unwhiten(whitened))
         return _scores(self._shaped(), whitened)
 
     def chance(self, whitened: Floats) -> Floats:
@@ -133,8 +132,8 @@ class Boundary(Whitening):
         for parts, steps in [(5, np.arange(1, 6)), *[(3, np.arange(1, 3))] * 4]:
             step = step / parts
             tried = np.minimum(low[:, None] + step[:, None] * steps, most[:, None])
-            points = start + tried[:, :, None] * ways[:, None]
-            scores = verdict * self.scores(points.reshape(-1, len(start))).reshape(tried.shape)
+            points = start[..., None, :] + tried[:, :, None] * ways[:, None]
+            scores = verdict * self.scores(points.reshape(-1, ways.shape[1])).reshape(tried.shape)
             low = np.maximum(low, (tried * (scores >= np.reshape(levels, (-1, 1)))).max(axis=1))
         return start + low[:, None] * ways
 
@@ -187,7 +186,7 @@ class Boundary(Whitening):
             self._quadric, self._may_curve = Quadric(points, is_no), False
         if self._quadric and self._quadric.misfit > 1.3 * planes.misfit + _DECISIVE:
             self._quadric = None
-        if self._hypograph is None and self._sizes.has_model:
+        if self._hypograph is None and self._rival.has_sizes:
             fitted = np.sort(self._fitted)
             headroom = view.headroom[fitted, 0]
             if np.isfinite(headroom).sum() > points.shape[1]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from askless.assumptions.convex.check import homogeneous
+from askless.assumptions.convex.choose.hypograph import lifted, typical_size
 from askless.assumptions.convex.choose.planes import Planes
 from askless.assumptions.convex.prove.hull import nearest_weights
 from askless.points import Bools, Floats
@@ -77,3 +78,17 @@ class Facets:
             gap = self.gap(row[:-1])
             if np.linalg.norm(gap) > TOUCHING:
                 self.planes.start(no, np.append(-gap, gap @ row[:-1]))
+
+
+class Hypograph:
+    """Facets fitted to a measurement. `planes` are where they cross its limit."""
+
+    def __init__(self, rays: Floats, points: Floats, headroom: Floats) -> None:
+        self._unit, down = typical_size(headroom, points.shape[1]), -np.eye(points.shape[1] + 1)[-1]
+        rays = np.vstack([np.pad(rays, [(0, 0), (0, 1)]), down])
+        self._facets = Facets(rays, *lifted(points, headroom / self._unit))
+        self.planes = self._facets.planes.cut(points.shape[1])
+
+    def add(self, points: Floats, headroom: Floats, refit: bool) -> None:
+        self._facets.add(*lifted(points, headroom / self._unit), refit)
+        self.planes = self._facets.planes.cut(points.shape[1])

@@ -229,7 +229,7 @@ class LabelChooser:
         return boundary.last_likely(target, target + ways, levels, verdict)
 
     def _vertices(self, target: Floats, outward: Floats) -> Floats:
-        """The model's furthest points past the facets that shut out the target and its neighbours."""
+        """The model's furthest points past the facets that shut out these rows."""
         outward = outward / (np.linalg.norm(outward, axis=1, keepdims=True) + NEAR)
         level = self._rng.uniform(*_LEVELS) + self._caution
         aims = (outward[0], outward[0] + outward.mean(axis=0))

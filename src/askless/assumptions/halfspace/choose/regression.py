@@ -22,7 +22,7 @@ _SATURATED = 1e-9  # a probability this near 0 or 1 has too few digits left
 
 
 class Fit(NamedTuple):
-    """A rule of unit length. The error of `vector @ rule` is about the length of `vector @ axes`."""
+    """A rule of unit length. `vector @ rule` errs by about the length of `vector @ axes`."""
 
     rule: Floats
     axes: Floats

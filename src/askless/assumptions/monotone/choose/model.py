@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from askless.assumptions.choosing.sizes import Sizes
+from askless.assumptions.choosing.rival import Rival
 from askless.assumptions.monotone.choose.committee import Committee, tempered
 from askless.assumptions.monotone.prove import MonotoneView
 from askless.assumptions.protocol import NO, YES
@@ -18,7 +18,7 @@ class BoundaryModel:
     """Fitted to the answers so far, for points that are spread as `reference` is."""
 
     def __init__(self, view: MonotoneView, reference: Floats, rng: np.random.Generator) -> None:
-        self._view, self.known, self._sizes = view, len(view.points), Sizes(view, len(view.points))
+        self._view, self.known, self._rival = view, len(view.points), Rival(view, len(view.points))
         used = np.arange(self.known)
         if len(used) > _FEW_ANSWERS:
             used = np.concatenate([view.front(YES), view.front(NO)])
@@ -29,14 +29,14 @@ class BoundaryModel:
         """Take in the first answer after the `known` ones."""
         point, answer = self._view.points[self.known], bool(self._view.answers[self.known])
         oriented = self._view.toward(YES, point)
-        self._sizes.learn(self.known, lambda: self._committee.scores(oriented[None]))
+        self._rival.learn(self.known, lambda: self._committee.scores(oriented[None]))
         self._committee.learn(oriented, answer)
         self.known += 1
 
     def scores(self, oriented: Floats) -> Floats:
         """For points as `toward(YES, ...)` gives them. The chance of a yes is `ndtr(score)`."""
-        if self._sizes.model is None:
+        if not self._rival.leads:
             return self._committee.scores(oriented)
         directions = self._view.directions
         points = oriented[:, : len(directions)] * np.where(directions, directions, 1)
-        return tempered(self._sizes.scores(points))
+        return tempered(self._rival.scores(points))

@@ -1,4 +1,4 @@
-"""Letting measurements overrule a chooser's own model, as far as their recent record earns it."""
+"""A second model that overrules a chooser's own, for as long as its recent record earns it."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from askless.points import Floats
 
 _MEMORY = 0.97  # of a lead: it spans a few dozen answers
 _LEAST_CHANCE = 0.01  # added to each, so that one surprise cannot outweigh all the rest
-_FIRST_LEAD = 1.0  # a model that sees the sizes gets the benefit of the doubt
-_CLEAR_LEAD = 3.0  # what it needs if those sizes do not predict one another
+_FIRST_LEAD = 1.0  # a model that sees more gets the benefit of the doubt
+_CLEAR_LEAD = 3.0  # what it needs if its measurements do not predict one another
 
 
 class Lead:
@@ -28,8 +28,11 @@ class Lead:
         self.size = _MEMORY * self.size + own - other
 
 
-class Sizes:
-    """A model of the measurement in a view with one criterion, from its first `count` answers."""
+class Rival:
+    """Models the measurement of a view with one criterion, or else takes its `neighbours`' word.
+
+    It starts from the first `count` answers.
+    """
 
     def __init__(self, view: ClosureView, count: int) -> None:
         self._view, self._measured, self._lead = view, Measured(), Lead()
@@ -38,26 +41,29 @@ class Sizes:
         self._refit(count)
 
     @property
-    def has_model(self) -> bool:
+    def has_sizes(self) -> bool:
         return self._model is not None
 
     @property
-    def model(self) -> HeadroomModel | None:
-        """None unless it is the better guide now."""
-        model = self._model
-        return model if model and self._lead.size > (0 if model.trusted else _CLEAR_LEAD) else None
+    def leads(self) -> bool:
+        """Whether it is the better guide now."""
+        if self._model is None:
+            return self._view.neighbours is not None and self._lead.size > 0
+        return self._lead.size > (0 if self._model.trusted else _CLEAR_LEAD)
 
     def scores(self, points: Floats) -> Floats:
         """In deviations: the chance of a yes is `ndtr(score)`."""
-        assert self._model is not None
-        return np.divide(*self._model.predict(self._view.space.standardize(points)))
+        if self._model is not None:
+            return np.divide(*self._model.predict(self._view.space.standardize(points)))
+        assert self._view.neighbours is not None
+        return self._view.neighbours(points)
 
-    def learn(self, position: int, rival_score: Callable[[], Floats]) -> None:
+    def learn(self, position: int, own_score: Callable[[], Floats]) -> None:
         """Take in an answer, before the chooser's own model does."""
         view = self._view
-        if self._model is not None:
+        if self._model is not None or view.neighbours is not None:
             score = self.scores(view.points[position, None])
-            self._lead.update(score, rival_score(), view.answers[position])
+            self._lead.update(score, own_score(), view.answers[position])
         self._refit(position + 1)
 
     def _refit(self, count: int) -> None:
