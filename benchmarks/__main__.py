@@ -5,8 +5,8 @@ import platform
 import subprocess
 import sys
 
-NAMES = ("halfspace", "convex", "monotone", "running", "interfaces", "files", "measures")
-NAMES += ("coverage", "minimize")
+NAMES = ("unseen", "halfspace", "convex", "monotone", "estimating", "error_bound", "measurements")
+NAMES += ("layers", "minimize", "coverage", "running", "interfaces", "files", "measures")
 
 print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 for name in sys.argv[1:] or NAMES:

@@ -1,5 +1,6 @@
 """Convex regions and labels beside their peers: `python -m benchmarks.convex`."""
 
+import time
 from dataclasses import replace
 from functools import cache
 
@@ -7,12 +8,11 @@ import numpy as np
 from scipy.optimize import linprog, nnls
 
 import askless
-from benchmarks import peers_region
-from benchmarks.measure import print_table, timed
+from benchmarks import peers_estimating, peers_region
+from benchmarks.measure import QUIET, print_table, random_order_calls, timed
 from benchmarks.workloads.cases import CASES, LOAD_BUSES, Case, dc_dispatch
 
 EXAMPLES, BUDGET, SEEDS = 1000, 500, range(3)
-QUIET = {"audit": 0, "journal": False}
 PEERS = {
     "hull of the examples": peers_region.hull,
     "hull + ray bisection": peers_region.hull_and_rays,
@@ -48,7 +48,7 @@ def _shapes() -> list[Case]:
 
 @cache
 def cases() -> dict[str, Case]:
-    dispatch = [dc_dispatch(LOAD_BUSES[:width]) for width in (5, 8, 12)]
+    dispatch = [dc_dispatch(LOAD_BUSES[:width]) for width in (5, 8, 12, 20)]
     every = [CASES["ac_limits"](), CASES["corr_stress"](), *dispatch, *_shapes()]
     return {f"{case.name}, {len(case.columns)}": case for case in every}
 
@@ -137,10 +137,32 @@ def label_rows():
         chosen = rng.permutation(len(good) + len(bad))[:count]
         rows, truth = np.vstack([good, bad])[chosen], chosen < len(good)
         labels, seconds = timed(askless.label, rows, case.oracle, assume="convex", **QUIET)
-        baseline = peers_region.random_order_calls(rows, case.oracle, rng)
+        baseline = random_order_calls(labels)
         wrong = int(np.sum((labels.yes != truth) | (labels.no == truth)))
         calls = labels.calls
         yield name, count, calls, baseline, calls / baseline, wrong, 1000 * seconds / calls
+
+
+def guess_rows():
+    for name, case in cases().items():
+        good, bad = sample(case)
+        rows, truth = np.vstack([good, bad]), np.arange(len(good) + len(bad)) < len(good)
+        labels = askless.label(rows, case.oracle, assume="convex", budget=300, **QUIET)
+        scaled, rng = (rows - rows.mean(axis=0)) / rows.std(axis=0), np.random.default_rng(0)
+        fits = (peers_estimating.active_svm(scaled, truth, g, [300], rng) for g in (0.1, 0.5, 2.5))
+        best = min(np.mean((next(fit)[1] > 0) != truth) for fit in fits)
+        yield name, f"{np.mean(labels.guess != truth):.2%}", f"{best:.2%}"
+
+
+def long_run_rows():
+    rows, times = np.random.default_rng(0).normal(size=(20_000, 8)), []
+
+    def ball(point):
+        times.append(time.process_time())
+        return point @ point < 11
+
+    askless.label(rows, ball, assume="convex", budget=5000, **QUIET)
+    yield [2 * (times[end - 1] - times[end - 500]) for end in (500, 2500, 5000)]
 
 
 def audit_rows():
@@ -197,6 +219,10 @@ def main() -> None:
         ("Case, columns", "Rows", "Calls", "Random order", "Ratio", "Wrong or open", "ms a call"),
         label_rows(),
     )
+    header = ("Case, columns", "askless", "Active SVM, best of three kernels")
+    print_table("Wrong guesses among 10,000 rows after 300 calls", header, guess_rows())
+    header = ("To call 500", "To 2,500", "To 5,000")
+    print_table("ms a call, over 500 calls, labelling a ball in 8 columns", header, long_run_rows())
     print_table("The default audit", ("Case", "Convex", "Refuted"), audit_rows())
     print_table(
         "`contains` on 1,000,000 points in 6 columns",

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 import askless
 from askless.space import space_of
 from benchmarks import peers_linear as peers
-from benchmarks.measure import geometric_mean, print_table, timed
+from benchmarks.measure import geometric_mean, print_table, random_order_calls, timed
 from benchmarks.workloads.pools import SUITE, counting_bound, make
 
 SEEDS = 5
@@ -48,10 +48,7 @@ def proofs():
         unknown = sum(int((~labels.yes & ~labels.no).sum()) for labels, _ in runs)
         calls, bound = median(labels.calls for labels, _ in runs), counting_bound(*table[1:])
         ratios.append(calls / bound)
-        unordered = median(
-            peers.random_order(rows, truth, np.random.default_rng(0))
-            for rows, truth, *_ in tables(*table, seeds=1)
-        )
+        unordered = random_order_calls(runs[0][0])
         yield title(*table), round(bound), calls, ratios[-1], wrong, unknown, unordered
     yield "Geometric mean", "", "", geometric_mean(ratios), "", "", ""
 
@@ -59,12 +56,15 @@ def proofs():
 def calls_until_guess_is_right(rows, truth, oracle):
     study, calls = askless.Study.for_labels(rows, assume="halfspace", audit=0, journal=False), 0
     closure = askless.Halfspace().closure(space_of(rows, [str(i) for i in range(rows.shape[1])]))
+    guide = askless.Halfspace().guide(closure.view())
     while questions := study.ask(1):
         point, calls = questions[0].point, calls + 1
         study.tell(questions[0].id, oracle(point))
         # A result proves every row that it can, so it is only taken when it may be all right.
         closure.record(point[None], oracle(point[None]))
-        if ((closure.lean(rows) > 0) != truth).sum() <= 1 and (study.result().guess == truth).all():
+        if ((guide.estimate(rows) > 0) != truth).sum() <= 1 and (
+            study.result().guess == truth
+        ).all():
             break
     return calls
 
@@ -106,17 +106,21 @@ def plain_loop(rows, truth, calls):
 
 
 def compute():
-    """The loop makes as many calls as askless, and proves nothing."""
+    """The loop makes as many calls as askless does to learn, and proves nothing."""
     for size in ((10_000, 10), (100_000, 10), (1_000_000, 10), (100_000, 30), (100_000, 100)):
         rows, truth, oracle, _ = next(tables("gauss", *size))
-        ours = partial(label, rows, oracle, audit=0)
+        ours = partial(label, rows, oracle)
         memory = peak_megabytes(ours)  # also warms up
         labels, seconds = timed(ours)
         assert (labels.yes == truth).all() and (labels.no == ~truth).all()
         loop_memory = peak_megabytes(partial(plain_loop, rows, truth, 5))
-        loop_seconds = timed(plain_loop, rows, truth, labels.calls)[1]
+        loop_seconds = timed(plain_loop, rows, truth, labels.calls - labels.audit_calls)[1]
         yield (
-            *(title("gauss", *size), labels.calls, labels.calls / counting_bound(*size)),
+            *(
+                title("gauss", *size),
+                labels.calls,
+                (labels.calls - labels.audit_calls) / counting_bound(*size),
+            ),
             *(
                 seconds,
                 loop_seconds,
@@ -209,7 +213,7 @@ def main():
             guesses(),
         )
         print_table(
-            "Compute, proof included, against a scikit-learn loop that makes as many calls",
+            "Compute, proof and audit included, against a scikit-learn loop that only learns",
             (
                 *("Table", "Calls", "÷ bound", "askless, s", "Loop, s", "Times faster"),
                 *("Table, MB", "askless peak, MB", "Loop peak, MB"),

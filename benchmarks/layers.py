@@ -1,6 +1,5 @@
 """Categories, logs and criteria: `python -m benchmarks.layers [part ...]`."""
 
-import sys
 import time
 import tracemalloc
 
@@ -8,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 import askless
-from benchmarks.measure import geometric_mean, print_table
+from benchmarks.measure import QUIET, geometric_mean, run_parts
 from benchmarks.workloads.simulators import feeder
 from benchmarks.workloads.tables import load
 
-QUIET = {"audit": 0, "journal": False}
+RUN = ("Table", "Calls", "Wrong", "Unknown", "ms a call")
 
 
 def labelled(rows, oracle, truth, **options):
@@ -25,7 +24,8 @@ def labelled(rows, oracle, truth, **options):
 
 
 def real_columns():
-    """Yes or no alone, on tables with text columns or a law of products."""
+    """Yes or no alone, on tables with text columns or a law of products"""
+    yield RUN
     for name, options in (
         ("logistic", {"assume": askless.Halfspace(one_hot=True)}),
         ("logistic", {"assume": "halfspace"}),
@@ -38,7 +38,8 @@ def real_columns():
 
 
 def topologies(seeds=range(2)):
-    """The feeder's three topologies as one column, against a run for each."""
+    """The feeder's three topologies as one column, against a run for each"""
+    yield "Topologies", "Calls apart", "Calls together", "Ratio"
 
     def oracle(row):
         measured = feeder.measure(row)
@@ -75,7 +76,9 @@ def linear_limits(count, width, criteria, seed=0):
     return rows, measure, (rows @ weights <= limits).all(axis=1), dict.fromkeys(names, "<= 0")
 
 
-def feeder_criteria():
+def criteria():
+    """Several criteria, with measurements"""
+    yield RUN
     work = load("feeder_36", 3000)
     loads = np.array([name.startswith("load") for name in work.rows.columns])
     relief = np.where(loads, -1, 1)
@@ -87,27 +90,16 @@ def feeder_criteria():
         work.rows, work.measure, work.truth, passes=work.passes, assume=assume, budget=1000
     )
     yield "feeder, 3,000 x 36, 3 criteria", *found
-
-
-def criteria():
-    rows, measure, truth, passes = linear_limits(10_000, 25, 6)
-    yield (
-        "10,000 x 25, 6 linear limits",
-        *labelled(rows, measure, truth, passes=passes, assume="halfspace"),
-    )
-
-
-def many_criteria():
-    rows, measure, truth, passes = linear_limits(100_000, 8, 20)
-    yield (
-        "100,000 x 8, 20 linear limits",
-        *labelled(rows, measure, truth, passes=passes, assume="halfspace"),
-    )
+    for count, width, limits in ((10_000, 25, 6), (100_000, 8, 20)):
+        rows, measure, truth, passes = linear_limits(count, width, limits)
+        found = labelled(rows, measure, truth, passes=passes, assume="halfspace")
+        yield f"{count:,} x {width}, {limits} linear limits", *found
 
 
 def many_levels(budget=3000):
-    """Each level has its own plane. Memory is the peak that Python and NumPy allocate."""
-    for count, levels in ((1_000_000, 200), (1_000_000, 10), (250_000, 200)):
+    """Each level has its own plane. Memory is the peak that Python and NumPy allocate"""
+    yield RUN
+    for count, levels in ((1_000_000, 200), (250_000, 200)):
         rng = np.random.default_rng(0)
         values, codes = rng.normal(size=(count, 4)), rng.integers(levels, size=count)
         weights = 1 + 0.3 * rng.normal(size=(levels, 4))
@@ -126,17 +118,5 @@ def many_levels(budget=3000):
         yield f"{count:,} rows, {levels} levels, peak {peak:.0f} MB", *found
 
 
-RUN = ("Table", "Calls", "Wrong", "Unknown", "ms a call")
-PARTS = {
-    real_columns: RUN,
-    topologies: ("Topologies", "Calls apart", "Calls together", "Ratio"),
-    feeder_criteria: RUN,
-    criteria: RUN,
-    many_criteria: RUN,
-    many_levels: RUN,
-}
-
 if __name__ == "__main__":
-    for part, header in PARTS.items():
-        if part.__name__ in (sys.argv[1:] or [part.__name__]):
-            print_table(part.__name__.replace("_", " ").capitalize(), header, part())
+    run_parts(real_columns, topologies, criteria, many_levels)

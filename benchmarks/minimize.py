@@ -8,6 +8,7 @@ import statistics
 import time
 
 import askless
+from benchmarks.measure import run_parts
 from benchmarks.peers_minimize import Counted, by_deletion, ddmin, marco, quickxplain
 from benchmarks.workloads.items import GRANTS, gcc_flags, job_runs, miscompiles
 
@@ -35,18 +36,9 @@ def calls_of(peer, items, test):
     return counted.calls
 
 
-def row(*cells):
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def heading(*cells):
-    print()
-    row(*cells)
-    row(*["---"] * len(cells))
-
-
 def counting_bound():
-    heading("n", "k", "log2 C(n, k)", "Target", "Mean calls", "Most", "Over target", "ms a call")
+    """One minimal set of k items among n"""
+    yield "n", "k", "log2 C(n, k)", "Target", "Mean calls", "Most", "Over target", "ms a call"
     for count in (20, 100, 1000, 10_000):
         for size in sorted({1, 2, 5, 10, count // 10, count // 2}):
             rng, bits = random.Random(size), math.log2(math.comb(count, size))
@@ -59,11 +51,12 @@ def counting_bound():
             pace = 1000 * (time.process_time() - start) / sum(calls)
             over = f"{sum(spent > target for spent in calls)} of {len(calls)}"
             figures = (f"{bits:.1f}", f"{target:.1f}", f"{statistics.mean(calls):.1f}")
-            row(count, size, *figures, max(calls), over, f"{pace:.1f}")
+            yield count, size, *figures, max(calls), over, f"{pace:.1f}"
 
 
 def one_set():
-    heading("Items", "n", "k", "askless", "QuickXplain", "ddmin")
+    """Mean calls for one set"""
+    yield "Items", "n", "k", "askless", "QuickXplain", "ddmin"
     for pick in (scattered, neighbouring):
         ratios = []
         for count, size in [(n, k) for n in (50, 200, 1000) for k in (1, 2, 5, 10, 20)]:
@@ -74,16 +67,17 @@ def one_set():
                 statistics.mean(calls_of(peer, items, test) for test in tests)
                 for peer in (quickxplain, ddmin)
             ]
-            row(pick.__name__, count, size, mine, *peers)
+            yield pick.__name__, count, size, mine, *peers
             ratios.append([calls / mine for calls in peers])
         means = [f"{statistics.geometric_mean(each):.2f}x" for each in zip(*ratios, strict=True)]
-        row(f"{pick.__name__}, geometric mean", "", "", "1x", *means)
+        yield f"{pick.__name__}, geometric mean", "", "", "1x", *means
     peers = [calls_of(peer, GRANTS, job_runs) for peer in (quickxplain, ddmin)]
-    row("grants", len(GRANTS), 9, ours(GRANTS, job_runs).calls, *peers)
+    yield "grants", len(GRANTS), 9, ours(GRANTS, job_runs).calls, *peers
 
 
 def all_sets():
-    heading("Rule", "askless", "MARCO, QuickXplain", "MARCO, deletion", "Runs lost to the better")
+    """Mean calls for every set, proved complete"""
+    yield "Rule", "askless", "MARCO, QuickXplain", "MARCO, deletion", "Runs lost to the better"
     peers = (marco, lambda items, test: marco(items, test, by_deletion))
     for count, number in [(n, m) for n in (15, 40, 100) for m in (2, 5, 10)]:
         rng, items, calls = random.Random(count + number), list(range(count)), []
@@ -94,12 +88,12 @@ def all_sets():
             calls.append([result.calls, *(calls_of(peer, items, test) for peer in peers)])
         lost = f"{sum(mine > min(others) for mine, *others in calls)} of {len(calls)}"
         means = map(statistics.mean, zip(*calls, strict=True))
-        row(f"{number} sets among {count}", *means, lost)
+        yield f"{number} sets among {count}", *means, lost
     if shutil.which("gcc"):
         flags = gcc_flags()
         result = ours(flags, miscompiles, all_sets=True)
         name = f"gcc: {len(result.sets)} sets among {len(flags)}, complete={result.complete}"
-        row(name, result.calls, *(calls_of(peer, flags, miscompiles) for peer in peers), "")
+        yield name, result.calls, *(calls_of(peer, flags, miscompiles) for peer in peers), ""
 
 
 def duration(items, test, workers, rng):
@@ -116,7 +110,8 @@ def duration(items, test, workers, rng):
 
 
 def workers():
-    heading("Items", "n", "k", "Sooner with 8 workers", "More calls")
+    """Eight workers against one"""
+    yield "Items", "n", "k", "Sooner with 8 workers", "More calls"
     rng = random.Random(0)
     cases = [("grants", GRANTS, 9, [job_runs] * 5)]
     for pick in (scattered, neighbouring):
@@ -126,11 +121,8 @@ def workers():
     for name, items, size, tests in cases:
         runs = [(*duration(items, t, 1, rng), *duration(items, t, 8, rng)) for t in tests]
         alone, few, together, many = map(sum, zip(*runs, strict=True))
-        row(name, len(items), size, f"{alone / together:.1f}x", f"{many / few:.1f}x")
+        yield name, len(items), size, f"{alone / together:.1f}x", f"{many / few:.1f}x"
 
 
 if __name__ == "__main__":
-    counting_bound()
-    one_set()
-    all_sets()
-    workers()
+    run_parts(counting_bound, one_set, all_sets, workers)

@@ -11,9 +11,6 @@ from itertools import islice
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from askless import Halfspace
-from askless.space import space_of
-
 TUNED = {"C": 1e6, "solver": "newton-cholesky"}
 
 
@@ -79,15 +76,3 @@ def ellipsoid_synthesis(rows, weights, offset) -> Iterator:
         axes = axes - (1 - np.sqrt(1 - 2 / np.pi)) * np.outer(axes @ cut, cut)
         calls += 1
         yield calls, vectors @ centre >= 0
-
-
-def random_order(rows, truth, rng) -> int:
-    """Calls to prove every row by asking open ones in random order, with the same inference."""
-    closure = Halfspace().closure(space_of(rows, [str(i) for i in range(rows.shape[1])]))
-    left = rng.permutation(len(rows))
-    while len(left):
-        for row in left[:64, None]:
-            if not closure.infer(rows[row])[0]:
-                closure.record(rows[row], truth[row])
-        left = left[64:][closure.infer(rows[left[64:]]) == 0]
-    return len(closure.points)

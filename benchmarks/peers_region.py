@@ -6,8 +6,6 @@ import numpy as np
 from sklearn.svm import SVC, OneClassSVM
 
 import askless
-from askless.assumptions.convex import Convex
-from askless.assumptions.protocol import UNKNOWN
 from askless.space import space_of
 
 
@@ -61,16 +59,3 @@ def active_svc(examples, oracle, bounds, budget, rng, batch=20) -> Callable:
         if not answers.all():
             model = SVC(C=100).fit((points - centre) / scale, answers)
     return lambda points: model.predict((points - centre) / scale)
-
-
-def random_order_calls(rows, oracle, rng, batch=32) -> int:
-    """Ask each row in turn unless the answers so far force it, with askless's own inference."""
-    closure = Convex().closure(_space(rows))
-    rows = rng.permutation(rows)
-    while len(rows):
-        open_rows = np.flatnonzero(closure.infer(rows[:batch]) == UNKNOWN)
-        if len(open_rows):
-            row = rows[open_rows[0]]
-            closure.record(row[None], np.array([oracle(row)]))
-        rows = rows[open_rows[0] + 1 if len(open_rows) else batch :]
-    return len(closure.points)

@@ -1,9 +1,8 @@
-"""Workers, noise, and the validity of coverage: what surrounds the choice of questions."""
+"""Workers and noise: what surrounds the choice of questions."""
 
 import time
 
 import numpy as np
-from scipy.stats import norm
 
 import askless
 from benchmarks.measure import print_table, timed
@@ -58,31 +57,11 @@ def noise():
     yield right, float(np.median(ratios)), max(ratios)
 
 
-def overstated_coverage():
-    """One column, so that the true coverage of an interval is known exactly."""
-
-    def draw(rng, count):
-        return norm.ppf(rng.uniform(0, norm.cdf(1), (count, 1)))
-
-    for name in ("A table of 150", "A drawing function"):
-        overstated = 0
-        for seed in range(200):
-            examples = draw(np.random.default_rng(seed), 150) if "table" in name else draw
-            options = {"bounds": (-9, 9), "budget": seed % 8, "epsilon": 0.1, "seed": seed}
-            region = askless.learn_region(examples, lambda x: x[0] < 1, assume="convex", **options)
-            yeses = region.evidence.points[region.evidence.answers]
-            truth = (norm.cdf(yeses.max()) - norm.cdf(yeses.min())) / norm.cdf(1)
-            overstated += int(region.coverage > truth)
-        yield name, overstated
-
-
 def main():
     header = ("Job", "Calls, 1 worker", "Calls, 8", "Times sooner", "Coverage")
     print_table("Workers, with an oracle that sleeps 50 ms", header, workers())
     header = ("Runs of 100 with every label right", "Calls against no noise, median", "Worst")
     print_table("5% of answers flipped, on gauss 2,000 × 5", header, noise())
-    header = ("Examples", "Runs of 200 that overstate")
-    print_table("Coverage at delta 0.05", header, overstated_coverage())
 
 
 if __name__ == "__main__":

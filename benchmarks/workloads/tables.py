@@ -61,6 +61,23 @@ class Workload:
     def truth(self) -> np.ndarray:
         return meets(self.measurements, self.passes)
 
+    @cached_property
+    def headroom(self) -> np.ndarray:
+        """How far each measurement is inside its limit."""
+        limits = {name: text.split() for name, text in self.passes.items()}
+        gaps = [
+            (self.measurements[name] - float(limit)) * (1 if ">" in sign else -1)
+            for name, (sign, limit) in limits.items()
+        ]
+        return np.column_stack(gaps)
+
+    @cached_property
+    def features(self) -> np.ndarray:
+        """For peers: one-hot, in logs where asked, and standardized."""
+        logged = self.rows.assign(**{name: np.log(self.rows[name]) for name in self.log})
+        values = pd.get_dummies(logged).to_numpy(dtype=float)
+        return (values - values.mean(axis=0)) / values.std(axis=0)
+
     def measure(self, point) -> dict[str, float]:
         """The measurements at a point, given by name or in the order of the columns."""
         names = self._names
@@ -91,7 +108,7 @@ def _row_by_row(simulate: Callable, table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(map(simulate, table.to_dict("records")))
 
 
-def _of_case(name: str, build: Callable[[], Case], passes: dict[str, str], assume: str) -> Workload:
+def of_case(name: str, build: Callable[[], Case], passes: dict[str, str], assume: str) -> Workload:
     case = cache(build)  # built only when the cache on disk does not do
 
     def draw(count: int, seed: int) -> pd.DataFrame:
@@ -123,18 +140,16 @@ _DEPLOYED_DIRECTIONS = (
     "rate_marriage down, age down, yrs_married up, children up, religious down, educ down"
 )
 _ALL = (
-    _of_case("corr_stress", CASES["corr_stress"], {"eigenvalue": ">= 0"}, "convex"),
-    _of_case("wine_confident", CASES["wine_confident"], {"confidence": ">= 0.9"}, "none"),
-    _of_case("schedulability", CASES["schedulability"], {"speed": "<= 1"}, "monotone(all down)"),
+    of_case("corr_stress", CASES["corr_stress"], {"eigenvalue": ">= 0"}, "convex"),
+    of_case("wine_confident", CASES["wine_confident"], {"confidence": ">= 0.9"}, "none"),
+    of_case("schedulability", CASES["schedulability"], {"speed": "<= 1"}, "monotone(all down)"),
     _feeder(4),
     _feeder(36),
-    _of_case("dc_dispatch_5", dc_dispatch, {"overload_mw": "<= 0"}, "convex"),
-    _of_case(
+    of_case("dc_dispatch_5", dc_dispatch, {"overload_mw": "<= 0"}, "convex"),
+    of_case(
         "dc_dispatch_12", partial(dc_dispatch, LOAD_BUSES[:12]), {"overload_mw": "<= 0"}, "convex"
     ),
-    _of_case(
-        "ac_limits", CASES["ac_limits"], {"voltage_room": ">= 0", "loading": "<= 1"}, "convex"
-    ),
+    of_case("ac_limits", CASES["ac_limits"], {"voltage_room": ">= 0", "loading": "<= 1"}, "convex"),
     _deployed("gbm", "none"),
     _deployed("gbm_mono", f"monotone({_DEPLOYED_DIRECTIONS})"),
     _deployed("logistic", "halfspace"),

@@ -13,7 +13,15 @@ from askless.assumptions.categories.sharing import SharedModel
 from askless.assumptions.choosing.default import DefaultGuide, guide_of
 from askless.assumptions.choosing.jitter import jittered
 from askless.assumptions.choosing.rota import Rota
-from askless.assumptions.protocol import UNKNOWN, Assumption, Chooser, Guide, Pool, Turn
+from askless.assumptions.protocol import (
+    UNKNOWN,
+    Assumption,
+    Chooser,
+    ClosureView,
+    Guide,
+    Pool,
+    Turn,
+)
 from askless.assumptions.wrapping import InnerPool
 from askless.points import Bools, Floats, Indices, in_turns, sample_positions, take
 

@@ -189,7 +189,8 @@ class LabelChooser:
             gauges = hull.gauges_with(pairs[1], pairs[0], facets.bases[row], np.inf)
             nearer = ((facets.cost[row] - gauges) / (facets.cost[row] - 1 + NEAR)).clip(0, 1)
         else:
-            gauges, nearer = hull.gauges_with(*pairs, facets.bases[best[at]], 1 + NEAR), 0.0
+            gauges = hull.gauges_with(*pairs, facets.bases[best[at]], 1 + NEAR)
+            nearer = np.zeros(len(gauges))
         gains = np.zeros((len(best), len(rows)))
         gains[at, row] = np.maximum(gauges <= 1 + NEAR, _PROGRESS * nearer)
         gains[0, 0] = 0.0
