@@ -1,5 +1,6 @@
 """Exported polytopes, checked at vertices that are found here by brute force."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -73,9 +74,9 @@ def test_what_cannot_be_written_is_refused(closure_of, width, rows, cause):
 
 
 def test_a_missing_vertex_is_noticed():
-    whole = Polytope.of(np.random.default_rng(0).standard_normal((30, 3)))
+    whole = Polytope.of(np.random.default_rng(0).standard_normal((30, 3)), 0)
     assert whole.is_complete(1e-9)
-    assert not Polytope(whole.planes, whole.bases[1:], whole.vertices[1:]).is_complete(1e-9)
+    assert not replace(whole, bases=whole.bases[1:], vertices=whole.vertices[1:]).is_complete(1e-9)
 
 
 @pytest.mark.parametrize(

@@ -35,8 +35,8 @@ def test_rows_are_asked_exactly_as_given(assume):
 
 
 def test_made_up_points_are_on_the_steps_of_the_values():
-    rows = np.ceil(spread(400))
-    run = Driven("convex", rows, LOGS, product)
+    rows = np.ceil(spread(400) * 9)
+    run = Driven("monotone(all down)", rows, LOGS, lambda points: product(points / 9))
     assert np.array_equal(run.label(), run.truth(rows))
     assert set(map(tuple, run.closure.points)) - set(map(tuple, rows))
     assert not (run.closure.points % 1).any()

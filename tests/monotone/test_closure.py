@@ -180,7 +180,7 @@ def test_other_columns_with_no_direction_are_accepted():
     ("directions", "message"),
     [
         ([1, 2], "position 1 is 2"),
-        ({"load": "down"}, "of 'load' is 'down'"),
+        ({"load": "less"}, "of 'load' is 'less'"),
         ([True, False], "is True"),
         ([1, float("nan")], "is nan"),
         ([[1, 1]], "position 0"),

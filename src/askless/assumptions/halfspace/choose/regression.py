@@ -18,7 +18,7 @@ from askless.points import Floats
 _SPARE = 2  # measurements beyond those that any rule would fit
 _MOST_EACH = 4  # measurements for each weight; those nearest the limit are used
 _CONFIDENCE = 0.9  # with few to spare, the error is widened to this quantile of Student's t
-_SATURATED = 1e-9  # a probability this near 0 or 1 has too few digits left
+_GRID = 12  # the misfit has several dips, so a search starts from the best of so many limits
 
 
 class Fit(NamedTuple):
@@ -52,21 +52,24 @@ def fitted(vectors: Floats, headroom: Floats) -> Fit | None:
 def _logistic(vectors: Floats, values: Floats) -> Fit:
     """The limit is not known here. It is the one under which the log odds are most linear."""
     low, high = max(0.0, -values.min()), min(1.0, 1 - values.max())
-    is_clear = (values + low > 1e3 * _SATURATED) & (values + high < 1 - 1e3 * _SATURATED)
 
     def log_odds(limit: float) -> tuple[Floats, Floats]:
-        chances = np.append(values + limit, limit).clip(_SATURATED**2, 1 - 1e-16)
+        chances = np.append(values + limit, limit).clip(1e-18, 1 - 1e-16)
         odds = np.log(chances / (1 - chances))
         return odds[:-1] - odds[-1], 1 / (chances * (1 - chances))[:-1]
 
-    noise = log_odds((low + high) / 2)[1] * np.where(is_clear, 1.0, 1e3)
+    noise = log_odds((low + high) / 2)[1]
     basis = np.linalg.qr(vectors / noise[:, None])[0]
 
     def misfit(share: float) -> float:
         weighted = log_odds(low + share * (high - low))[0] / noise
-        return float(np.linalg.norm(weighted - basis @ (basis.T @ weighted)))
+        return float(
+            np.linalg.norm(weighted - basis @ (basis.T @ weighted)) / np.linalg.norm(weighted)
+        )
 
-    share = minimize_scalar(misfit, bounds=(0, 1), options={"xatol": 1e-10}).x
+    best = min(range(_GRID), key=lambda at: misfit((at + 0.5) / _GRID))
+    around = max(0, (best - 0.5) / _GRID), min(1, (best + 1.5) / _GRID)
+    share = minimize_scalar(misfit, bounds=around, options={"xatol": 1e-10}).x
     odds, noise = log_odds(low + share * (high - low))
     return _least_squares(vectors, odds, noise, unknowns=1)
 

@@ -10,9 +10,7 @@ import numpy as np
 
 from askless.assumptions.choosing import probit
 from askless.assumptions.monotone.choose import surfaces
-from askless.assumptions.monotone.choose.surfaces import Inputs, Surfaces
-from askless.assumptions.monotone.choose.thresholds import Thresholds
-from askless.assumptions.protocol import NO, YES
+from askless.assumptions.monotone.choose.surfaces import Inputs
 from askless.points import Bools, Floats, blocks
 
 _WIDEST_FOR_PLANES = 32  # eight planes in more columns take more answers than anyone pays for
@@ -40,10 +38,9 @@ class Committee:
         spread, width = reference.std(axis=0), reference.shape[1]
         self._centre, self._scale = reference.mean(axis=0), np.where(spread > 0, spread, 1.0)
         self._ranks = [_rank_table(column) for column in reference.T]
-        self._models: list[Surfaces | Thresholds] = [surfaces.smooth(self._inputs(reference), rng)]
-        self._models += [Thresholds(width, side, rng) for side in (YES, NO)]
+        self._models = [surfaces.smooth(self._inputs(reference), rng), surfaces.steps(width)]
         if width <= _WIDEST_FOR_PLANES:
-            self._models += [surfaces.planes(width, rng), surfaces.steps(width)]
+            self._models.append(surfaces.planes(width, rng))
         self._weights = np.full(len(self._models), 1 / len(self._models))
         self._answers = answers[:0]
         self._rarer = int(np.bincount(answers, minlength=2).min())
