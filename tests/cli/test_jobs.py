@@ -241,11 +241,13 @@ def test_help_and_completion_load_nothing_heavy(cli):
     assert "label" in cli(env=os.environ | typing).stdout
 
 
-def test_the_demo_checks_itself(cli):
+def test_the_demo_checks_itself(cli, tmp_path):
     shown = cli("demo").stdout
     assert "0 unknown" in shown
     assert "shows 0 wrong labels" in shown
     assert " and 0 of the " in shown
+    assert "is refuted" in shown and "estimated)" in shown
+    assert "rows decided" in (tmp_path / "askless-demo.html").read_text()
 
 
 def test_why_cites_answers_for_a_row_and_for_any_point(cli):

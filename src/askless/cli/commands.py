@@ -49,7 +49,7 @@ def askless() -> None:
 
 @askless.command()
 def demo() -> None:
-    """Run both jobs on real data, and check them against the truth."""
+    """Run three jobs on real data, check them against the truth, and leave a report."""
     from askless.cli import demo
 
     demo.run()

@@ -63,9 +63,8 @@ def _logistic(vectors: Floats, values: Floats) -> Fit:
 
     def misfit(share: float) -> float:
         weighted = log_odds(low + share * (high - low))[0] / noise
-        return float(
-            np.linalg.norm(weighted - basis @ (basis.T @ weighted)) / np.linalg.norm(weighted)
-        )
+        missed = weighted - basis @ (basis.T @ weighted)
+        return float(np.linalg.norm(missed) / np.linalg.norm(weighted))
 
     best = min(range(_GRID), key=lambda at: misfit((at + 0.5) / _GRID))
     around = max(0, (best - 0.5) / _GRID), min(1, (best + 1.5) / _GRID)
