@@ -9,7 +9,6 @@ from benchmarks.workloads import pools
 from benchmarks.workloads.tables import load
 
 ORACLES = {
-    "feeder_4": 8760,
     "ac_limits": 10_000,
     "dc_dispatch_5": 10_000,
     "dc_dispatch_12": 2000,
