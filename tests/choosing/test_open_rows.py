@@ -3,6 +3,7 @@
 import numpy as np
 
 from askless import Convex
+from askless.assumptions.choosing import open_rows
 from askless.assumptions.choosing.open_rows import OpenRows
 from askless.assumptions.pool import Pool
 from askless.space import space_of
@@ -34,3 +35,13 @@ def test_ranking_holds_the_best_distinct_open_rows_in_order():
     assert held.rows[:, 0].tolist() == [0, 1, 2]
     held.rank(lambda rows: rows[:, 0], 100)
     assert (held.weight, held.is_sample, len(held.rows)) == (20, True, 10)
+
+
+def test_ranking_finds_the_same_rows_when_it_can_keep_only_a_few_scores(monkeypatch):
+    monkeypatch.setattr(open_rows, "_MOST_SCORES", 50)
+    monkeypatch.setattr(open_rows, "_BLOCK_CELLS", 30)
+    held = half_open(10)
+    held.rank(lambda rows: rows[:, 0], 2000)
+    assert held.rows[:, 0].tolist() == list(range(500, 510))
+    held.rank(lambda rows: -rows[:, 0], 2000, prove=False)
+    assert held.rows[:, 0].tolist() == list(range(999, 989, -1))

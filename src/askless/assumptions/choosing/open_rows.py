@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from askless.points import Bools, Floats, Indices, distinct, take
 
 _GOLDEN = 0.618  # steps of this share of the table spread any stretch of them evenly over it
 _BLOCK_CELLS = 1 << 19  # rows are read 4 MB at a time
+_MOST_SCORES = 1 << 20  # kept while ranking, so that memory does not grow with the table
 _LONGEST_STRETCH = 1 << 16  # rows proved at once, while looking for the last few open ones
 
 
@@ -75,10 +76,13 @@ class OpenRows:
         self._offset, self._visited = self._offset + self._visited * self._stride, 0
         self._offset %= len(self._pool.rows)
         self.keep(np.empty(0, dtype=np.intp))
-        whole = among >= len(self._pool.rows)
-        visited = np.arange(len(self._pool.rows)) if whole else np.sort(self._next(among))
-        self._visited = len(visited)
-        positions, scores = self._scored(score, visited)
+        count, size = len(self._pool.rows), max(1, _BLOCK_CELLS // self.rows.shape[1])
+        if among >= count:
+            parts = (np.arange(start, min(start + size, count)) for start in range(0, count, size))
+        else:
+            parts = (part for part in np.array_split(np.sort(self._next(among)), 1 + among // size))
+        self._visited = min(among, count)
+        positions, scores = self._best_scored(score, parts, prove)
         scored = len(positions)
         while len(positions) and len(self.rows) < self._size:
             # Each round takes the best few of the rest, so that a large table is never sorted.
@@ -89,15 +93,24 @@ class OpenRows:
             self._hold(best[self._pool.settle(best) == UNKNOWN] if prove else best, allows)
             self.keep(distinct(self.rows)[: self._size])
 
-    def _scored(
-        self, score: Callable[[Floats], Floats], positions: Indices
+    def _best_scored(
+        self, score: Callable[[Floats], Floats], parts: Iterable[Indices], prove: bool
     ) -> tuple[Indices, Floats]:
-        """The positions whose rows have a finite score, and those scores."""
-        rows, kept, scores = self._pool.rows, [], []
-        for part in np.array_split(positions, 1 + len(positions) * rows.shape[1] // _BLOCK_CELLS):
-            found = score(take(rows, part))
-            kept.append(part[found < np.inf])
-            scores.append(found[found < np.inf])
+        """The positions whose rows have a finite score, and those scores; of many, the least."""
+        kept, scores, worst = [], [], np.inf
+        for part in parts:
+            found = score(take(self._pool.rows, part))
+            kept.append(part[found < worst])
+            scores.append(found[found < worst])
+            if sum(map(len, kept)) > _MOST_SCORES:
+                positions, found = np.concatenate(kept), np.concatenate(scores)
+                if prove:  # forced rows must not crowd out the open ones
+                    is_open = self._pool.settle(positions) == UNKNOWN
+                    positions, found = positions[is_open], found[is_open]
+                if len(found) > _MOST_SCORES // 2:
+                    best = np.argpartition(found, _MOST_SCORES // 2)[: _MOST_SCORES // 2]
+                    positions, found, worst = positions[best], found[best], found[best].max()
+                kept, scores = [positions], [found]
         return np.concatenate(kept), np.concatenate(scores)
 
     def _next(self, most: int) -> Indices:
