@@ -6,7 +6,9 @@ BIN = .venv/bin
 demo: .venv/installed
 	$(BIN)/askless demo
 
+# Many tests start a process, and each would compile the source again where bytecode is not kept.
 test: .venv/installed-dev
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/installed-dev
